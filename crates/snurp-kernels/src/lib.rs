@@ -1,0 +1,1 @@
+//! SIMD arithmetic on slices for snurp, with instructions chosen at run time

@@ -1,0 +1,1 @@
+//! Confusion counts, curves, top-k accuracy and calibration

@@ -1,0 +1,1 @@
+//! DNA sequences, coordinates, splice sites and transcripts, with their readers and writers
