@@ -1,1 +1,44 @@
-//! Devices and sequence layers for snurp, over burn's CPU and GPU backends
+//! The tensor abstraction: write a network once, then predict and train with it on any [`Device`].
+//!
+//! An architecture is a function that calls [`Layers`], which records a [`Network`]. Every tensor
+//! is `[batch, length, channels]`. A network holds no weights: those are one flat vector, laid out
+//! as [`Network::parameters`] says.
+//!
+//! ```
+//! use snurp_core::{Device, Input, Layers, Predictor, Workspace};
+//!
+//! let mut net = Layers::new();
+//! let symbols = net.input(3);
+//! let table = net.constant(vec![1.0, 0.0, 0.0, 1.0], 2);
+//! let one_hot = net.lookup(symbols, table);
+//! let share = net.mean(one_hot);
+//! let network = net.finish(&[share])?;
+//!
+//! let predictor = Predictor::new(&network, &[], Device::Cpu)?;
+//! let mut workspace = Workspace::default();
+//! let outputs = predictor.run(&[Input::symbols(1, [0, 1, 1, 1])], &mut workspace)?;
+//! assert_eq!(outputs[0], [0.25, 0.75]);
+//! # Ok::<(), snurp_core::Error>(())
+//! ```
+
+mod device;
+mod error;
+mod input;
+mod interpret;
+#[cfg(feature = "autodiff")]
+mod learner;
+mod network;
+mod ops;
+mod predictor;
+
+pub use device::Device;
+pub use error::{Error, Result};
+pub use input::Input;
+pub use interpret::Mode;
+pub use interpret::plan::Workspace;
+#[cfg(feature = "autodiff")]
+pub use learner::{Gradients, Learner};
+pub use network::{Init, Layers, Network, Parameter, Role, Source, Tensor, Weight};
+pub use predictor::Predictor;
+pub use snurp_kernels::pool::Reduce;
+pub use snurp_kernels::{Activation, Isa, Window};

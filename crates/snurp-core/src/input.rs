@@ -1,0 +1,68 @@
+//! What a network reads: for each position, a list of rows of a table.
+
+use std::ops::Range;
+
+use snurp_kernels::lookup::Bags;
+
+/// `[batch, length]` positions, each with its list of table rows.
+#[derive(Clone, Debug)]
+pub struct Input {
+    batch: usize,
+    bounds: Vec<u32>,
+    rows: Vec<u16>,
+}
+
+impl Default for Input {
+    fn default() -> Self {
+        Self { batch: 1, bounds: vec![0], rows: Vec::new() }
+    }
+}
+
+impl Input {
+    /// `batch` equally long sequences, one after another, with one row a position.
+    pub fn symbols(batch: usize, rows: impl IntoIterator<Item = u16>) -> Self {
+        let rows: Vec<_> = rows.into_iter().collect();
+        Self { batch, bounds: (0..=rows.len() as u32).collect(), rows }
+    }
+
+    /// Makes this one empty sequence, keeping its memory.
+    pub fn clear(&mut self) {
+        self.batch = 1;
+        self.bounds.truncate(1);
+        self.rows.clear();
+    }
+
+    /// Appends a position.
+    #[inline]
+    pub fn push(&mut self, rows: &[u16]) {
+        self.push_first(rows, rows.len());
+    }
+
+    /// Appends a position with the first `count` of `rows`. Copying an array whole is much faster
+    /// than copying a varying part of it.
+    #[inline]
+    pub fn push_first(&mut self, rows: &[u16], count: usize) {
+        let end = self.rows.len() + count.min(rows.len());
+        self.rows.extend_from_slice(rows);
+        self.rows.truncate(end);
+        self.bounds.push(end as u32);
+    }
+
+    /// The number of sequences.
+    pub fn batch(&self) -> usize {
+        self.batch
+    }
+
+    /// Positions in each sequence.
+    pub fn length(&self) -> usize {
+        self.positions().checked_div(self.batch).unwrap_or(0)
+    }
+
+    pub(crate) fn positions(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    pub(crate) fn bags(&self, positions: Range<usize>) -> Bags<'_> {
+        Bags { bounds: &self.bounds[positions.start..=positions.end], rows: &self.rows }
+    }
+}

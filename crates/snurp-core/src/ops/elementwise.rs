@@ -1,0 +1,88 @@
+//! Operations that touch each value once.
+
+use burn::tensor::backend::Backend;
+use burn::tensor::{Tensor, TensorData, activation};
+use rand::{Rng, SeedableRng};
+use snurp_kernels::{Activation, Finish, channels};
+
+use super::{Backward, Call, Kernel, Plain};
+use crate::Mode;
+
+pub(super) fn plain_reshape<B: Backend>(args: &Plain<B>) -> Tensor<B, 3> {
+    let [batch, length, channels] = args.x().dims();
+    args.x().reshape([batch, length * channels / args.channels, args.channels])
+}
+
+pub(crate) fn plain_activate<B: Backend, const D: usize>(x: Tensor<B, D>, function: Activation) -> Tensor<B, D> {
+    match function {
+        Activation::Rectifier(0.0) => activation::relu(x),
+        Activation::Rectifier(slope) => activation::leaky_relu(x, slope.into()),
+        Activation::Sigmoid => activation::sigmoid(x),
+        Activation::Tanh => activation::tanh(x),
+    }
+}
+
+/// The mask comes from our own generator, so that every device draws the same one.
+pub(super) fn plain_dropout<B: Backend>(args: &Plain<B>, rate: f32) -> Tensor<B, 3> {
+    let Mode::Training { seed } = args.mode else { return args.x() };
+    let shape = args.x().dims();
+    let mut draws = vec![0; 2 * shape.iter().product::<usize>()];
+    rand_pcg::Pcg64Mcg::seed_from_u64(seed).fill_bytes(&mut draws);
+    let (cut, kept) = ((rate * 65536.0) as u16, 1.0 / (1.0 - rate));
+    let mask = draws.as_chunks().0.iter().map(|&draw| if u16::from_le_bytes(draw) < cut { 0.0 } else { kept });
+    args.x() * Tensor::from_data(TensorData::new(mask.collect(), shape), args.device)
+}
+
+pub(super) struct Identity;
+
+impl Kernel for Identity {
+    fn forward(&self, call: &Call, output: &mut [f32], _: &mut Vec<f32>) {
+        call.finish.apply(call.inputs[0], output);
+    }
+
+    fn backward(&self, _: &Call, pass: Backward) {
+        if !pass.d_inputs[0].is_empty() {
+            pass.d_inputs[0].copy_from_slice(pass.d_output);
+        }
+    }
+}
+
+impl Kernel for Activation {
+    fn forward(&self, call: &Call, output: &mut [f32], _: &mut Vec<f32>) {
+        output.copy_from_slice(call.inputs[0]);
+        self.apply(output);
+    }
+
+    fn backward(&self, _: &Call, pass: Backward) {
+        self.gradient(pass.output, pass.d_output, pass.d_inputs[0]);
+    }
+}
+
+/// The inputs are the tensor and its `[batch, 1, channels]` factors.
+pub(super) struct Scale {
+    pub channels: usize,
+}
+
+impl Scale {
+    fn apply(&self, call: &Call, x: &[f32], output: &mut [f32]) {
+        let (size, zeros) = (call.length * self.channels, vec![0.0; self.channels]);
+        for ((x, factors), output) in x.chunks(size).zip(call.inputs[1].chunks(self.channels)).zip(output.chunks_mut(size)) {
+            channels::affine(x, factors, &zeros, Finish::default(), output);
+        }
+    }
+}
+
+impl Kernel for Scale {
+    fn forward(&self, call: &Call, output: &mut [f32], _: &mut Vec<f32>) {
+        self.apply(call, call.inputs[0], output);
+    }
+
+    fn backward(&self, call: &Call, pass: Backward) {
+        self.apply(call, pass.d_output, pass.d_inputs[0]);
+        let (size, zeros) = (call.length * self.channels, vec![0.0; self.channels]);
+        let windows = call.inputs[0].chunks(size).zip(pass.d_output.chunks(size));
+        for ((x, d_output), d_factors) in windows.zip(pass.d_inputs[1].chunks_mut(self.channels)) {
+            channels::sum_products(x, &zeros, d_output, &zeros, d_factors);
+        }
+    }
+}

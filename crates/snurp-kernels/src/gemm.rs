@@ -1,0 +1,279 @@
+//! The matrix product under every dense, convolutional and recurrent kernel.
+//!
+//! A product is a sum over *segments*, each a strided view of a left matrix and a run of the right
+//! matrix's rows. That covers concatenated inputs, a convolution's taps and a weight gradient's
+//! transposed input with no copying. Each output is summed in segment order, whatever its tile.
+
+#![allow(unsafe_code)]
+
+use fearless_simd::prelude::*;
+
+use crate::{Addend, Finish};
+use crate::lanes::{LANES, Vector, load, rectify, splat, store};
+
+/// Left element `(row, k)` is `left[row * row_stride + k * step]`, and meets the right matrix's
+/// row that starts at `right_offset + k * right.step`.
+#[derive(Clone, Copy)]
+pub(crate) struct Segment<'a> {
+    pub left: &'a [f32],
+    pub row_stride: usize,
+    pub step: usize,
+    pub depth: usize,
+    pub right_offset: usize,
+}
+
+impl<'a> Segment<'a> {
+    /// Contiguous rows of `depth` values that meet a packed matrix from its row `first`.
+    pub(crate) fn rows(left: &'a [f32], row_stride: usize, depth: usize, first: usize) -> Self {
+        Self { left, row_stride, step: 1, depth, right_offset: first * LANES }
+    }
+}
+
+/// A right matrix, read sixteen columns at a time; the last panel is read in full too.
+#[derive(Clone, Copy)]
+pub(crate) struct Right<'a> {
+    pub values: &'a [f32],
+    pub step: usize,
+    pub panel_stride: usize,
+    pub columns: usize,
+}
+
+impl<'a> Right<'a> {
+    /// A row-major matrix. If its last panel is partial it is copied to `spare`, with room after.
+    pub(crate) fn unpacked(mut values: &'a [f32], columns: usize, spare: &'a mut Vec<f32>) -> Self {
+        if !columns.is_multiple_of(LANES) {
+            spare.clear();
+            spare.extend(values.iter().chain(&[0.0; LANES]));
+            values = spare;
+        }
+        Self { values, step: columns, panel_stride: LANES, columns }
+    }
+}
+
+/// What the sums start from.
+#[derive(Clone, Copy)]
+pub(crate) enum Start<'a> {
+    Zero,
+    /// One value a column.
+    Bias(&'a [f32]),
+    /// What the output already holds.
+    Output,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Product<'a> {
+    pub rows: usize,
+    pub segments: &'a [Segment<'a>],
+    pub right: Right<'a>,
+    pub start: Start<'a>,
+    pub finish: Finish<'a>,
+    pub output_stride: usize,
+}
+
+impl<'a> Product<'a> {
+    /// A product that overwrites a contiguous output.
+    pub(crate) fn new(rows: usize, segments: &'a [Segment<'a>], right: Right<'a>) -> Self {
+        let (start, finish) = (Start::Zero, Finish::default());
+        Self { rows, segments, right, start, finish, output_stride: right.columns }
+    }
+
+    pub(crate) fn add_to(self, output: &mut [f32]) {
+        Self { start: Start::Output, ..self }.write(output);
+    }
+
+    pub(crate) fn write(&self, output: &mut [f32]) {
+        if self.rows == 0 || self.right.columns == 0 {
+            return;
+        }
+        let right = &self.right;
+        let last_panel = (right.columns - 1) / LANES;
+        for segment in self.segments.iter().filter(|segment| segment.depth > 0) {
+            let k = segment.depth - 1;
+            let left_end = reach(0, [(self.rows - 1, segment.row_stride), (k, segment.step)]);
+            let steps = [(k, right.step), (last_panel, right.panel_stride)];
+            let right_end = reach(segment.right_offset, steps).saturating_add(LANES);
+            assert!(left_end < segment.left.len() && right_end <= right.values.len());
+        }
+        multiply(self, output);
+    }
+}
+
+/// `first` plus each count times its stride, saturating.
+fn reach(first: usize, steps: [(usize, usize); 2]) -> usize {
+    steps.iter().fold(first, |at, (count, stride)| at.saturating_add(count.saturating_mul(*stride)))
+}
+
+/// Rows that share one pass over the right matrix. Every tile height divides it.
+const ROW_BLOCK: usize = 96;
+
+kernel! {
+    fn multiply(simd, product: &Product, output: &mut [f32]) {
+        let panels = product.right.columns.div_ceil(LANES);
+        // Only AVX-512 has the registers for more than six vectors of sums.
+        let wide = <S::f32s as SimdBase<S>>::LEN == LANES;
+        for first in (0..product.rows).step_by(ROW_BLOCK) {
+            let rows = first..product.rows.min(first + ROW_BLOCK);
+            let mut panel = 0;
+            while panel < panels {
+                let rows = rows.clone();
+                panel += match panels - panel {
+                    _ if !wide => tiles::<S, 6, 1>(simd, product, rows, panel, output),
+                    1 => tiles::<S, 8, 1>(simd, product, rows, panel, output),
+                    2 => tiles::<S, 8, 2>(simd, product, rows, panel, output),
+                    3 | 5 | 6 => tiles::<S, 8, 3>(simd, product, rows, panel, output),
+                    _ => tiles::<S, 6, 4>(simd, product, rows, panel, output),
+                };
+            }
+        }
+    }
+}
+
+/// Computes `N` panels of the given rows, `M` rows at a time, and returns `N`.
+#[inline(always)]
+fn tiles<S: Simd, const M: usize, const N: usize>(
+    simd: S,
+    product: &Product,
+    rows: std::ops::Range<usize>,
+    panel: usize,
+    output: &mut [f32],
+) -> usize {
+    let mut row = rows.start;
+    while row < rows.end {
+        row += match rows.end - row {
+            left if left >= M => tile::<S, M, N>(simd, product, row, panel, output),
+            4.. => tile::<S, 4, N>(simd, product, row, panel, output),
+            2.. => tile::<S, 2, N>(simd, product, row, panel, output),
+            _ => tile::<S, 1, N>(simd, product, row, panel, output),
+        };
+    }
+    N
+}
+
+/// Computes `M` rows of `N` panels, and returns `M`.
+#[inline(always)]
+fn tile<S: Simd, const M: usize, const N: usize>(
+    simd: S,
+    product: &Product,
+    row: usize,
+    panel: usize,
+    output: &mut [f32],
+) -> usize {
+    let (right, stride) = (product.right, product.output_stride);
+    let corner = row * stride + panel * LANES;
+    let mut sums = [[splat(simd, 0.0); N]; M];
+    if let Start::Bias(bias) = product.start {
+        let mut first = [splat(simd, 0.0); N];
+        for (n, sum) in first.iter_mut().enumerate() {
+ *sum = load(simd, bias, (panel + n) * LANES);
+ }
+        sums = [first; M];
+    }
+    for segment in product.segments {
+        let mut left = segment.left.as_ptr().wrapping_add(row * segment.row_stride);
+        let first = segment.right_offset + panel * right.panel_stride;
+        let mut weights = right.values.as_ptr().wrapping_add(first);
+        for _ in 0..segment.depth {
+            let mut columns = [splat(simd, 0.0); N];
+            for (n, column) in columns.iter_mut().enumerate() {
+                // SAFETY: `write` checked the last vector of the last panel of every segment.
+                let lanes = unsafe { &*weights.add(n * right.panel_stride).cast::<[f32; LANES]>() };
+                *column = Vector::load_array_ref(simd, lanes);
+            }
+            for (m, sums) in sums.iter_mut().enumerate() {
+                // SAFETY: `write` checked the last element of the last row of every segment.
+                let factor = splat(simd, unsafe { *left.add(m * segment.row_stride) });
+                for n in 0..N {
+                    sums[n] = factor.mul_add(columns[n], sums[n]);
+                }
+            }
+            left = left.wrapping_add(segment.step);
+            weights = weights.wrapping_add(right.step);
+        }
+    }
+    let span = (M - 1) * stride + N * LANES;
+    let last_live = LANES.min(right.columns - (panel + N - 1) * LANES);
+    let held = matches!(product.start, Start::Output);
+    let before = match product.finish.addend {
+        _ if held => Some(&*output),
+        Addend::Before(addend) => Some(addend),
+        _ => None,
+    };
+    if let Some(addend) = before {
+        add(simd, &mut sums, &addend[corner..], stride);
+    }
+    if let Some(slope) = product.finish.slope {
+        for sum in sums.as_flattened_mut() {
+            *sum = rectify(*sum, slope);
+        }
+    }
+    if let Addend::After(addend) = product.finish.addend {
+        add(simd, &mut sums, &addend[corner..], stride);
+    }
+    if last_live == LANES {
+        let output = output[corner..corner + span].as_mut_ptr();
+        for (m, sums) in sums.iter().enumerate() {
+            for (n, sum) in sums.iter().enumerate() {
+                // SAFETY: the slice above spans the whole tile.
+                sum.store_array(unsafe { &mut *output.add(m * stride + n * LANES).cast() });
+            }
+        }
+    } else {
+        // A copy, since indexing the sums themselves in a loop would keep them out of registers.
+        let spilled = sums;
+        store_partial(spilled.as_flattened(), N, &mut output[corner..], stride, last_live);
+    }
+    M
+}
+
+/// Adds a tile of `values`, whose rows are `stride` apart, to the sums.
+#[inline(always)]
+fn add<S: Simd, const M: usize, const N: usize>(
+    simd: S,
+    sums: &mut [[Vector<S>; N]; M],
+    values: &[f32],
+    stride: usize,
+) {
+    let mut spare = std::mem::MaybeUninit::uninit();
+    let (values, stride) = match values.get(..(M - 1) * stride + N * LANES) {
+        Some(values) => (values, stride),
+        None => (padded_tile::<M, N>(values, stride, spare.write([[[0.0; LANES]; N]; M])), N * LANES),
+    };
+    for (m, sums) in sums.iter_mut().enumerate() {
+        for (n, sum) in sums.iter_mut().enumerate() {
+            // SAFETY: both slices above span the whole tile.
+            let lanes = unsafe { &*values.as_ptr().add(m * stride + n * LANES).cast() };
+            *sum += Vector::load_array_ref(simd, lanes);
+        }
+    }
+}
+
+/// A copy of a tile whose last row ends early.
+#[cold]
+fn padded_tile<'a, const M: usize, const N: usize>(
+    values: &[f32],
+    stride: usize,
+    tile: &'a mut [[[f32; LANES]; N]; M],
+) -> &'a [f32] {
+    for (m, row) in tile.iter_mut().enumerate() {
+        let source = &values[m * stride..];
+        let live = source.len().min(N * LANES);
+        row.as_flattened_mut()[..live].copy_from_slice(&source[..live]);
+    }
+    tile.as_flattened().as_flattened()
+}
+
+#[inline(always)]
+fn store_partial<S: Simd>(
+    sums: &[Vector<S>],
+    panels: usize,
+    output: &mut [f32],
+    stride: usize,
+    last_live: usize,
+) {
+    for (m, sums) in std::hint::black_box(sums).chunks_exact(panels).enumerate() {
+        for (n, sum) in sums.iter().enumerate() {
+            let live = if n + 1 == panels { last_live } else { LANES };
+            store(*sum, output, m * stride + n * LANES, live);
+        }
+    }
+}
