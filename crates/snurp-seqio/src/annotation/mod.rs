@@ -1,0 +1,153 @@
+//! Gene annotation in the dialects that users bring.
+
+mod attributes;
+mod bed12;
+mod gff;
+
+use std::{fmt, io::BufRead, path::Path};
+
+use crate::{
+    Error, Result, Transcript, bed,
+    source::{Line, Source},
+    wording::{counted, kind_of_file, quoted, thousands, wrong_kind},
+};
+
+/// The transcripts of a GFF3, GTF, GFF2 or BED12 file, told apart by content.
+///
+/// In GFF and GTF, lines may come in any order and exons may have several parents. A transcript
+/// without exon lines is rebuilt from its CDS, UTR and codon lines, and exons that touch are merged.
+///
+/// ```
+/// use snurp_seqio::{Annotation, Interval};
+///
+/// let gtf = "1\t.\tCDS\t61\t90\t.\t-\t0\ttranscript_id \"t1\";\n\
+///            1\t.\tCDS\t11\t40\t.\t-\t0\ttranscript_id \"t1\";\n";
+/// let annotation = Annotation::from_reader(gtf.as_bytes(), "genes.gtf")?;
+/// assert!(annotation.transcripts()[0].introns().eq([Interval::new(40, 60)]));
+/// assert_eq!(annotation.report().to_string(), "1 transcript read");
+/// # Ok::<(), snurp_seqio::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    pub(crate) transcripts: Vec<Transcript>,
+    pub(crate) report: Report,
+    pub(crate) label: Option<String>,
+}
+
+/// What was read from an annotation, and what was left out. Displays as one line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// Transcripts kept.
+    pub transcripts: usize,
+    /// Transcripts skipped because their strand is `.` or `?`.
+    pub without_strand: usize,
+    /// Exon, CDS, UTR and codon lines skipped because they belong to no transcript.
+    pub orphan_features: usize,
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} read", counted(self.transcripts, "transcript"))?;
+        if self.without_strand > 0 {
+            write!(
+                f,
+                ", {} skipped (no strand)",
+                thousands(self.without_strand)
+            )?;
+        }
+        if self.orphan_features > 0 {
+            let features = counted(self.orphan_features, "feature");
+            write!(f, ", {features} skipped (no Parent or transcript_id)")?;
+        }
+        Ok(())
+    }
+}
+
+impl Annotation {
+    /// Reads a file, compressed or not, that must hold a transcript; `-` is standard input.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(Source::open(path)?)
+    }
+
+    /// Like [`read`](Self::read), from `bytes` that messages call `label`.
+    pub fn from_reader(
+        bytes: impl BufRead + Send + 'static,
+        label: impl Into<String>,
+    ) -> Result<Self> {
+        Self::parse(Source::new(bytes, label.into())?)
+    }
+
+    /// An annotation of these transcripts, with the exons of each put in order.
+    pub fn from_transcripts(mut transcripts: Vec<Transcript>) -> Self {
+        for transcript in &mut transcripts {
+            transcript.exons.sort_unstable();
+        }
+        let report = Report {
+            transcripts: transcripts.len(),
+            ..Report::default()
+        };
+        Self {
+            transcripts,
+            report,
+            label: None,
+        }
+    }
+
+    /// The transcripts, in file order.
+    pub fn transcripts(&self) -> &[Transcript] {
+        &self.transcripts
+    }
+
+    /// What was read and what was skipped.
+    pub fn report(&self) -> Report {
+        self.report
+    }
+
+    fn parse(mut source: Source) -> Result<Self> {
+        const WANTED: &str = "an annotation in GFF3, GTF or BED12";
+        let mut line = Line::default();
+        loop {
+            if !source.read_line(&mut line)? {
+                return Err(source.lacks("genes"));
+            }
+            if !bed::is_preamble(&line.text) || kind_of_file(&line.text) == Some("VCF") {
+                break;
+            }
+        }
+
+        let mut report = Report::default();
+        let columns = line.text.split('\t').count();
+        let second = line
+            .text
+            .split(if columns > 1 { '\t' } else { ' ' })
+            .filter(|c| !c.is_empty())
+            .nth(1);
+        let is_bed =
+            second.is_some_and(|text| text.trim().trim_matches('"').parse::<u64>().is_ok());
+        let transcripts = match kind_of_file(&line.text) {
+            Some("GFF or GTF") => gff::read(&mut source, line, &mut report)?,
+            None | Some("BED") if is_bed => bed12::read(&mut source, line, &mut report)?,
+            None if columns >= 9 => gff::read(&mut source, line, &mut report)?,
+            _ => {
+                let cause = wrong_kind(&line.text, WANTED).unwrap_or_else(|| {
+                    let found = quoted(&line.text);
+                    format!("{WANTED} is needed, with tabs between columns, but found {found}")
+                });
+                return Err(source.on(&line, Error::new(cause)));
+            }
+        };
+        report.transcripts = transcripts.len();
+        if transcripts.is_empty() {
+            let cause = format!(
+                "{report}; stranded exon or CDS features that name their transcript are needed"
+            );
+            return Err(Error::new(cause).in_file(source.label()));
+        }
+        Ok(Self {
+            transcripts,
+            report,
+            label: Some(source.label().to_owned()),
+        })
+    }
+}
