@@ -424,7 +424,7 @@ fn an_intron_of_several_isoforms_counts_once() {
     let isoform = transcript("c", Strand::Forward, &[(0, 9), (25, 30)], None);
     let genome = annotated(&[("c".into(), GENE.into())], vec![coding_gene(), isoform]);
     assert_eq!(intron_lengths(&genome, &regions(&[("c", 9, 25)])), [16]);
-    assert_eq!(intron_lengths(&genome, &regions(&[("c", 10, 38)])), []);
+    assert!(intron_lengths(&genome, &regions(&[("c", 10, 38)])).is_empty());
 }
 
 #[test]

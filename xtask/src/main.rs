@@ -1,0 +1,47 @@
+//! Development tasks, run as `cargo xtask COMMAND`.
+
+mod pseudogenes;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+
+/// Development tasks for snurp.
+#[derive(Parser)]
+struct Cli {
+    /// The folder of real data, which holds genomes/ and windows/
+    #[arg(long, env = "SNURP_DATA", global = true, value_name = "DIR")]
+    data: Option<PathBuf>,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Stitch the human splice-site windows into pseudo-genes to train on
+    Pseudogenes {
+        /// The folder to write genome.fa and genes.bed to
+        #[arg(short, long, value_name = "DIR")]
+        output: PathBuf,
+    },
+}
+
+impl Cli {
+    fn data(&self) -> Result<&Path> {
+        self.data
+            .as_deref()
+            .context("no data folder; give --data DIR or set SNURP_DATA")
+    }
+}
+
+fn main() -> Result<()> {
+    let cli = Cli::parse();
+    match &cli.command {
+        Command::Pseudogenes { output } => {
+            eprintln!("{}", pseudogenes::build(cli.data()?, output)?);
+        }
+    }
+    Ok(())
+}
