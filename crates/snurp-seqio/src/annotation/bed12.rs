@@ -52,6 +52,11 @@ fn parse(text: &str) -> Result<Option<Transcript>> {
     }
     let exon = |(start, size)| Interval::new(span.start + start, span.start + start + size);
     let mut exons: Vec<_> = starts.iter().zip(&sizes).map(exon).collect();
+    if !exons.is_sorted() && exons.last().is_some_and(|last| last.start > span.start) {
+        return Err(Error::new(
+            "the blocks are out of order; is the line cut off?",
+        ));
+    }
     exons.sort_unstable();
 
     let cds = match row.text(6) {
@@ -67,7 +72,8 @@ fn parse(text: &str) -> Result<Option<Transcript>> {
         cds,
     };
     let covered = transcript.span();
-    if covered != span {
+    // Blocks may fall short of the ends, as a mature miRNA does of its precursor.
+    if covered.end > span.end {
         return Err(Error::new(format!(
             "the blocks run from {} to {}, but the transcript from {} to {}; \
              block starts must count from the transcript's start",

@@ -118,13 +118,8 @@ impl Annotation {
 
         let mut report = Report::default();
         let columns = line.text.split('\t').count();
-        let second = line
-            .text
-            .split(if columns > 1 { '\t' } else { ' ' })
-            .filter(|c| !c.is_empty())
-            .nth(1);
         let is_bed =
-            second.is_some_and(|text| text.trim().trim_matches('"').parse::<u64>().is_ok());
+            bed::Row::new(&line.text, 3, "").is_ok_and(|row| row.text(1).parse::<u64>().is_ok());
         let transcripts = match kind_of_file(&line.text) {
             Some("GFF or GTF") => gff::read(&mut source, line, &mut report)?,
             None | Some("BED") if is_bed => bed12::read(&mut source, line, &mut report)?,

@@ -120,3 +120,26 @@ fn unpack_bits(bits: &[u8], start: usize, codes: &mut [u8]) {
         *quartet = QUARTETS[usize::from(byte)];
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_pattern_of_n_costs_three_tenths_of_a_byte_a_base() {
+        for period in [2, 3, 10, 80, 86, 87, 88, 100, 1000, PAGE] {
+            let codes: Vec<_> = (0..PAGE)
+                .map(|i| if i % period == 0 { N } else { 1 })
+                .collect();
+            let heap = match Page::pack(&codes) {
+                Page::Plain { bits, runs } => size_of_val(&*bits) + size_of_val(&*runs),
+                Page::Riddled(words) => size_of_val(&*words),
+            };
+            let per_base = (heap + size_of::<Page>()) as f64 / PAGE as f64;
+            assert!(
+                per_base < if period < 1000 { 0.3 } else { 0.255 },
+                "{period}: {per_base}"
+            );
+        }
+    }
+}
