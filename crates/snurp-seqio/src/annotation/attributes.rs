@@ -31,13 +31,12 @@ impl<'a> Attributes<'a> {
     pub(super) fn parse(column: &'a str) -> Result<Self> {
         let mut found = Self::default();
         let mut rest = column.trim();
-        if rest != "." && !rest.is_empty() && !rest.contains(['=', ' ', ';', '"']) {
+        if rest != "." && !rest.is_empty() && !rest.contains(ends_key) {
             found.group = Some((0, rest));
         }
         while let Some(end) = {
-            rest = rest.trim_start_matches([';', ' ', '\t']);
-            rest.find(['=', ' ', ';'])
-                .filter(|_| !rest.starts_with('#'))
+            rest = rest.trim_start_matches(ends_key);
+            rest.find(ends_key).filter(|_| !rest.starts_with('#'))
         } {
             let (key, after) = rest.split_at(end);
             let value;
@@ -88,6 +87,10 @@ impl<'a> Attributes<'a> {
     pub(super) fn gene_id(&self) -> Option<&'a str> {
         self.gene_id
     }
+}
+
+fn ends_key(letter: char) -> bool {
+    matches!(letter, '=' | ';') || letter.is_whitespace()
 }
 
 /// Splits what follows a key into its value and the later attributes.

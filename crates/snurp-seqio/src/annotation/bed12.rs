@@ -63,7 +63,7 @@ fn parse(text: &str) -> Result<Option<Transcript>> {
         "." => None,
         _ => row.interval(6)?.intersection(span),
     };
-    let transcript = Transcript {
+    let mut transcript = Transcript {
         id: row.text(3).to_owned(),
         gene: row.text(3).to_owned(),
         contig: row.text(0).to_owned(),
@@ -72,13 +72,19 @@ fn parse(text: &str) -> Result<Option<Transcript>> {
         cds,
     };
     let covered = transcript.span();
-    // Blocks may fall short of the ends, as a mature miRNA does of its precursor.
     if covered.end > span.end {
         return Err(Error::new(format!(
             "the blocks run from {} to {}, but the transcript from {} to {}; \
              block starts must count from the transcript's start",
             covered.start, covered.end, span.start, span.end
         )));
+    }
+    // Blocks may fall short of the ends, as mature miRNAs do of their precursor's.
+    if let Some(first) = transcript.exons.first_mut() {
+        first.start = span.start;
+    }
+    if let Some(last) = transcript.exons.last_mut() {
+        last.end = span.end;
     }
     Ok(Some(transcript))
 }

@@ -117,13 +117,15 @@ impl Annotation {
         }
 
         let mut report = Report::default();
-        let columns = line.text.split('\t').count();
-        let is_bed =
-            bed::Row::new(&line.text, 3, "").is_ok_and(|row| row.text(1).parse::<u64>().is_ok());
+        // A first line with a faulty number still shows its format by where its strand is.
+        let row = bed::Row::new(&line.text, 3, "").ok();
+        let column = |index| row.as_ref().map_or("", |row| row.text(index));
+        let is_bed = column(1).parse::<u64>().is_ok() || matches!(column(5), "+" | "-");
+        let is_gff = matches!(column(6), "+" | "-" | "." | "?") && line.text.contains('\t');
         let transcripts = match kind_of_file(&line.text) {
             Some("GFF or GTF") => gff::read(&mut source, line, &mut report)?,
             None | Some("BED") if is_bed => bed12::read(&mut source, line, &mut report)?,
-            None if columns >= 9 => gff::read(&mut source, line, &mut report)?,
+            None if is_gff => gff::read(&mut source, line, &mut report)?,
             _ => {
                 let cause = wrong_kind(&line.text, WANTED).unwrap_or_else(|| {
                     let found = quoted(&line.text);

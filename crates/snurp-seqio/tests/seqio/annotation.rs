@@ -104,6 +104,16 @@ fn bed12() {
 }
 
 #[test]
+fn outer_blocks_are_stretched_to_the_transcripts_ends() {
+    check(
+        "chr1 0 70 t1 0 - 3 35 0 3 8,10,5 2,30,60\n",
+        "t1",
+        "t1",
+        true,
+    );
+}
+
+#[test]
 fn ncbi_gff3_with_a_fasta_tail() {
     let text = gff("##gff-version 3
         region 1 70 ID=chr1:1..70;Name=1
@@ -163,7 +173,12 @@ fn augustus_gtf_with_cds_and_utr_only() {
 
 #[test]
 fn gff2_and_gff1_groups() {
-    for group in ["name \"t\"; transcriptId 7", "Transcript \"t\"", "t"] {
+    for group in [
+        "name \"t\"; transcriptId 7",
+        "Transcript \"t\"",
+        "name\u{a0}t",
+        "t",
+    ] {
         let text = gff(&format!(
             "exon 1 10 {group}\nexon 31 40 {group}\nexon 61 70 {group}"
         ));
@@ -232,6 +247,10 @@ fn wrong_files_name_file_line_and_cause() {
     for (text, pieces) in [
         (String::new(), ["genes: ", "empty"]),
         ("##gff-version 3\n".into(), ["genes: ", "no genes"]),
+        (
+            BED12.replace("\t0\t70", "\t0.0\t70"),
+            ["genes:1: ", "the start is \"0.0\""],
+        ),
         (FASTA.into(), ["genes:1: ", "FASTA"]),
         ("##fileformat=VCFv4.2\n".into(), ["genes:1: ", "VCF"]),
         ("#\nchr1\t0\t70\tt1\t0\t-\n".into(), ["genes:2: ", "BED12"]),
