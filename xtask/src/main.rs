@@ -1,11 +1,15 @@
 //! Development tasks, run as `cargo xtask COMMAND`.
 
+mod built_in;
 mod pseudogenes;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Development tasks for snurp.
 #[derive(Parser)]
@@ -26,6 +30,12 @@ enum Command {
         #[arg(short, long, value_name = "DIR")]
         output: PathBuf,
     },
+    /// Rebuild a built-in model from its recipe in xtask/recipes
+    TrainModel {
+        /// The model's name
+        #[arg(default_value = snurp::DEFAULT_MODEL)]
+        name: String,
+    },
 }
 
 impl Cli {
@@ -36,9 +46,16 @@ impl Cli {
     }
 }
 
+/// The root of the checkout.
+fn workspace() -> &'static Path {
+    let here = Path::new(env!("CARGO_MANIFEST_DIR"));
+    here.parent().unwrap_or(here)
+}
+
 fn main() -> Result<()> {
     let cli = Cli::parse();
     match &cli.command {
+        Command::TrainModel { name } => built_in::train(name, cli.data()?)?,
         Command::Pseudogenes { output } => {
             eprintln!("{}", pseudogenes::build(cli.data()?, output)?);
         }

@@ -1,0 +1,160 @@
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Result, bail, ensure};
+use clap::{ArgGroup, Args};
+use rayon::prelude::*;
+use snurp::Model;
+use snurp::models::Architecture;
+use snurp::train::genomes::{self, Mix, SourceFiles};
+use snurp::train::{Event, Length, Observer, Run};
+
+use crate::options::{Compute, create_output};
+use crate::report::Reporter;
+
+/// Train a model on annotated genomes
+///
+/// Validates as it goes, keeps a checkpoint beside the output, and ends by fitting a calibration
+/// and a default threshold on the validation sequence.
+#[derive(Args)]
+#[command(after_help = "Example:\n  snurp train --genome genome.fa.gz --annotation genes.gff3 --minutes 5 -o mine.safetensors")]
+#[command(group = ArgGroup::new("length"), group = ArgGroup::new("data").required(true).multiple(true))]
+pub struct Train {
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+
+    /// A genome; repeat the data flags for several species
+    #[arg(short, long, value_name = "FASTA", group = "data", requires = "annotation", help_heading = "Data")]
+    genome: Vec<PathBuf>,
+
+    /// Its genes, as GFF3, GTF or BED12
+    #[arg(short, long, value_name = "FILE", help_heading = "Data")]
+    annotation: Vec<PathBuf>,
+
+    /// The regions to train on [default: all but the validation regions]
+    #[arg(long, value_name = "BED", help_heading = "Data")]
+    train: Vec<PathBuf>,
+
+    /// The regions to validate on [default: a tenth of the sites is held out]
+    #[arg(long, value_name = "BED", help_heading = "Data")]
+    valid: Vec<PathBuf>,
+
+    /// Ignore sequence outside the listed genes, for an annotation that misses some
+    #[arg(long, help_heading = "Data")]
+    in_genes: bool,
+
+    /// A TOML file of sources with their weights and masks, and of settings; flags override it
+    #[arg(long, value_name = "TOML", group = "data", help_heading = "Data")]
+    recipe: Option<PathBuf>,
+
+    /// The architecture; `snurp models` lists them [default: snurpnet, or that of --init]
+    #[arg(long, value_name = "NAME", help_heading = "Training")]
+    arch: Option<String>,
+
+    /// Start from this model's weights
+    #[arg(long, value_name = "MODEL", help_heading = "Training")]
+    init: Option<PathBuf>,
+
+    /// Train for this many steps [default: the architecture's recipe]
+    #[arg(long, value_name = "N", group = "length", help_heading = "Training")]
+    steps: Option<u64>,
+
+    /// Train for this many passes over the data
+    #[arg(long, value_name = "N", group = "length", help_heading = "Training")]
+    epochs: Option<u64>,
+
+    /// Finish in about this many minutes, validation and calibration included
+    #[arg(long, value_name = "N", group = "length", help_heading = "Training")]
+    minutes: Option<f64>,
+
+    /// Decides the starting weights and every sample [default: 0]
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    seed: Option<u64>,
+
+    /// Go on from the checkpoint that an unfinished run with the same flags left
+    #[arg(long, help_heading = "Training")]
+    resume: bool,
+
+    #[command(flatten)]
+    pub compute: Compute,
+}
+
+impl Train {
+    pub fn run(&self, reporter: &Reporter) -> Result<()> {
+        let mix = self.recipe.as_deref().map(Mix::read).transpose()?.unwrap_or_default();
+        let (run, files) = (self.settings(&mix)?, self.sources(&mix)?);
+        // Fail now, and not after training, if the model could not be written.
+        let others = self.init.iter().chain(&self.recipe).map(PathBuf::as_path);
+        create_output(Some(&self.output), files.iter().flat_map(SourceFiles::paths).chain(others))?;
+
+        let sources = files.par_iter().map(SourceFiles::read).collect::<Result<Vec<_>, _>>()?;
+        reporter.notes(sources.iter().flat_map(|source| source.notes()));
+        let model = observed(reporter, |observer| genomes::train(&run, &sources, observer))?;
+        run.save(&model, &self.output)?;
+        let (steps, seconds) = (model.card.provenance.steps, run.started.elapsed().as_secs_f64());
+        reporter.note(format!("wrote {} after {steps} steps ({seconds:.0} s); its threshold is {:.3}", self.output.display(), model.card.threshold));
+        Ok(())
+    }
+
+    fn settings(&self, mix: &Mix) -> Result<Run> {
+        let init = self.init.as_deref().map(Model::open).transpose()?;
+        let mut mix = mix.clone();
+        let inherited = init.as_ref().map(|init| init.card.architecture.clone());
+        let configured = mix.architecture.take().or(inherited);
+        let architecture = match (configured, self.arch.as_deref()) {
+            (Some(configured), name) if name.is_none_or(|name| name == configured.name()) => configured,
+            (_, name) => Architecture::named(name.unwrap_or("snurpnet"))?,
+        };
+        let mut run = mix.run(architecture)?;
+        let length = self.steps.map(Length::Steps).or(self.epochs.map(Length::Epochs)).or(self.minutes.map(Length::Minutes));
+        run.recipe.length = length.unwrap_or(run.recipe.length);
+        let is_stream = self.output == Path::new("-") || self.output.metadata().is_ok_and(|file| !file.is_file());
+        let checkpoint = (!is_stream).then(|| Run::checkpoint_for(&self.output));
+        Ok(Run { seed: self.seed.unwrap_or(run.seed), device: self.compute.device, init, checkpoint, resume: self.resume, ..run })
+    }
+
+    fn sources(&self, mix: &Mix) -> Result<Vec<SourceFiles>> {
+        let genomes = self.genome.len();
+        for (flag, given, optional) in [("annotation", &self.annotation, false), ("train", &self.train, true), ("valid", &self.valid, true)] {
+            if given.len() != genomes && !(optional && given.is_empty()) {
+                bail!("{genomes} --genome but {} --{flag}; give one for each genome in the same order, or use --recipe", given.len());
+            }
+        }
+        let flagged = self.genome.iter().zip(&self.annotation).enumerate().map(|(index, (genome, annotation))| SourceFiles {
+            genome: genome.clone(),
+            annotation: annotation.clone(),
+            train: self.train.get(index).cloned(),
+            valid: self.valid.get(index).cloned(),
+            ..Default::default()
+        });
+        let mut sources: Vec<_> = mix.sources.iter().cloned().chain(flagged).collect();
+        sources.iter_mut().for_each(|source| source.in_genes |= self.in_genes);
+        ensure!(!sources.is_empty(), "the recipe lists no [[source]]; add one, or give --genome and --annotation");
+        Ok(sources)
+    }
+}
+
+/// Shows training's progress, and turns the first Ctrl-C into a checkpoint.
+fn observed(reporter: &Reporter, train: impl FnOnce(Observer) -> snurp::train::Result<Model>) -> Result<Model> {
+    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    })?;
+    let bar = reporter.progress("{bar:30} {percent}%  {msg}  {eta} left");
+    bar.set_length(10_000);
+    Ok(train(&mut |event| {
+        match event {
+            Event::Note(note) => bar.suspend(|| reporter.note(note)),
+            Event::Validated(record) => bar.suspend(|| reporter.note(record)),
+            Event::Step { step, done, loss } => {
+                bar.set_position((done * 10_000.0) as u64);
+                bar.set_message(format!("step {step}, loss {loss:.4}"));
+            }
+        }
+        if INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?)
+}

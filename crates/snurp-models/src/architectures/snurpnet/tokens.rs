@@ -1,0 +1,166 @@
+//! From bases to SnurpNet's inputs.
+//!
+//! A token stands at each GT, each GC after a G, and each AG. It reads the 48 bases around it, the
+//! distance to the nearest stop codon in each frame and direction, the gaps to its neighbours, and
+//! the 4-mers up to the next token. Beyond the ends of the bases given, everything is N.
+
+use snurp_core::Input;
+use snurp_seqio::SiteKind;
+use snurp_seqio::base::{A, C, G, N, T};
+
+/// Bases in the local window.
+pub(super) const LOCAL_WINDOW: usize = 48;
+/// Bases of the local window before the token, by kind.
+const LOCAL_BEFORE: [usize; 2] = [18, 36];
+/// Gaps are capped at this, and this one resets the scans.
+pub(super) const FAR: usize = 255;
+/// The stem tells gaps apart, and counts 4-mers, up to this.
+pub(super) const NEAR: usize = 32;
+/// Bins for the number of open codons.
+pub(super) const FRAME_BINS: usize = 16;
+/// Every 4-mer, and one row for those with an N.
+pub(super) const KMERS: usize = 257;
+
+/// Where each of the stem's tables starts, once they are stacked.
+const AFTER_ROWS: usize = 3 * FRAME_BINS;
+const GAP_BEFORE_ROWS: usize = 2 * AFTER_ROWS;
+const GAP_AFTER_ROWS: usize = GAP_BEFORE_ROWS + NEAR;
+const KMER_ROWS: usize = GAP_AFTER_ROWS + NEAR;
+
+/// Ns on either side, so that no token's reading needs a check.
+const PAD: usize = 48;
+
+/// `min(15, floor(2 log2(1 + codons)))`.
+const FRAME_BIN: [u8; 256] = {
+    let (mut bins, mut codons) = ([0; 256], 0);
+    while codons < 256 {
+        let bin = ((1 + codons) * (1 + codons) as usize).ilog2();
+        bins[codons] = if bin < 15 { bin as u8 } else { 15 };
+        codons += 1;
+    }
+    bins
+};
+
+/// A candidate site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token {
+    /// Where its dinucleotide starts.
+    pub offset: usize,
+    /// Its kind.
+    pub kind: SiteKind,
+}
+
+/// The tokens of one stretch of one strand. Reusing one reuses its memory.
+#[derive(Debug, Default)]
+pub struct Tokens {
+    padded: Vec<u8>,
+    /// Places in `padded`.
+    places: Vec<u32>,
+    flags: Vec<u8>,
+    kmers: Vec<u16>,
+    open_before: Vec<u8>,
+    open_after: Vec<u8>,
+}
+
+/// Each run of `K` neighbouring codes, in a form that compiles to vector instructions.
+fn runs<const K: usize>(codes: &[u8]) -> impl Iterator<Item = [u8; K]> {
+    codes.array_windows().copied()
+}
+
+impl Tokens {
+    /// Finds the tokens of `codes`, and returns how many there are.
+    pub fn find(&mut self, codes: &[u8]) -> usize {
+        self.padded.clear();
+        self.padded.extend([N; PAD]);
+        self.padded.extend(codes.iter().map(|&code| code.min(N)));
+        self.padded.extend([N; PAD]);
+        self.flags.clear();
+        self.flags.extend(runs(&self.padded).map(|[before, first, second]| {
+            let donor = (first == G) & ((second == T) | ((second == C) & (before == G)));
+            u8::from(donor | ((first == A) & (second == G)))
+        }));
+        let count = self.flags.chunks(255).map(|flags| usize::from(flags.iter().fold(0u8, |sum, flag| sum + flag))).sum();
+        self.places.resize(count + 1, 0);
+        let mut next = 0;
+        for (place, &flag) in (1..).zip(&self.flags) {
+            self.places[next] = place;
+            next += usize::from(flag);
+        }
+        self.places.truncate(count);
+        count
+    }
+
+    /// The tokens found, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Token> {
+        self.places.iter().map(|&place| {
+            let kind = SiteKind::ALL[usize::from(self.padded[place as usize] == A)];
+            Token { offset: place as usize - PAD, kind }
+        })
+    }
+
+    /// Writes the network's inputs for the tokens found.
+    pub fn encode(&mut self, inputs: &mut [Input; 4]) {
+        self.count_open_codons();
+        self.kmers.clear();
+        self.kmers.extend(runs::<4>(&self.padded).map(|[a, b, c, d]| {
+            let kmer = if (a | b | c | d) & N == 0 { u16::from(a << 6 | b << 4 | c << 2 | d) } else { 256 };
+            KMER_ROWS as u16 + kmer
+        }));
+        let local_rows: [[u16; LOCAL_WINDOW]; 2] =
+            [0, 1].map(|kind| std::array::from_fn(|at| 5 * (kind * LOCAL_WINDOW + at) as u16));
+
+        inputs.iter_mut().for_each(Input::clear);
+        let [local, stem, gaps_before, gaps_after] = inputs;
+        let mut before = FAR;
+        for (index, Token { offset, kind }) in self.iter().enumerate() {
+            let place = offset + PAD;
+            let after = self.places.get(index + 1).map_or(FAR, |&next| FAR.min(next as usize - place));
+            let mut rows = local_rows[kind.index()];
+            let window = &self.padded[place - LOCAL_BEFORE[kind.index()]..][..LOCAL_WINDOW];
+            rows.iter_mut().zip(window).for_each(|(row, &code)| *row += u16::from(code));
+            local.push(&rows);
+
+            let mut rows = [0; 8 + NEAR];
+            for frame in 0..3 {
+                let bin = |open: &[u8]| frame * FRAME_BINS + usize::from(FRAME_BIN[usize::from(open[place + frame])]);
+                rows[frame] = bin(&self.open_before) as u16;
+                rows[3 + frame] = (AFTER_ROWS + bin(&self.open_after)) as u16;
+            }
+            rows[6] = (GAP_BEFORE_ROWS + before.min(NEAR) - 1) as u16;
+            rows[7] = (GAP_AFTER_ROWS + after.min(NEAR) - 1) as u16;
+            rows[8..].copy_from_slice(&self.kmers[place..place + NEAR]);
+            stem.push_first(&rows, 8 + after.min(NEAR));
+
+            gaps_before.push(&[before as u16]);
+            gaps_after.push(&[after as u16]);
+            before = after;
+        }
+    }
+
+    /// For each place, how many codons in a row are open: before it, and from it on.
+    fn count_open_codons(&mut self) {
+        self.flags.clear();
+        self.flags.extend(runs(&self.padded).map(|[a, b, c]| {
+            let stop = (a == T) & (((b == A) & ((c == A) | (c == G))) | ((b == G) & (c == A)));
+            if stop | ((a | b | c) & N != 0) { 0 } else { u8::MAX }
+        }));
+        let (open, _) = self.flags.as_chunks::<3>();
+        self.open_before.resize(3 * open.len(), 0);
+        self.open_after.resize(3 * open.len(), 0);
+        // The masks clear a count at a closed codon. Counts stop at 255, well inside the last bin.
+        let extend = |counts: [u32; 3], open: &[u8; 3]| {
+            [0, 1, 2].map(|frame| (counts[frame] + 1) & i32::from(open[frame] as i8) as u32)
+        };
+        let capped = |counts: [u32; 3]| counts.map(|count| count.min(255) as u8);
+        let mut counts = [0; 3];
+        for (open, before) in open.iter().zip(self.open_before.as_chunks_mut().0) {
+            *before = capped(counts);
+            counts = extend(counts, open);
+        }
+        let mut counts = [0; 3];
+        for (open, after) in open.iter().zip(self.open_after.as_chunks_mut().0).rev() {
+            counts = extend(counts, open);
+            *after = capped(counts);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! A model made ready on a device: one way to score a stretch of sequence, for every shape of model.
+
+mod tokens;
+mod windows;
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use snurp_core::{Activation, Device, Predictor, Workspace};
+use snurp_seqio::SiteKind;
+
+use crate::{Architecture, Card, Error, Model, Result};
+
+/// Which positions to score.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Positions {
+    /// GT and GC for donors and AG for acceptors, unless the model says otherwise.
+    #[default]
+    Candidates,
+    /// Every pair of known bases, as each kind. Only window classifiers can.
+    All,
+}
+
+/// One tile of one strand, with its surroundings.
+#[derive(Clone, Debug)]
+pub struct Stretch<'a> {
+    /// Base codes, 5' to 3'. They reach [`Scorer::context`] past the tile, or to the contig's end.
+    pub codes: &'a [u8],
+    /// The tile within `codes`.
+    pub tile: Range<usize>,
+    /// The parts of the tile whose scores are wanted, in order. They change no score.
+    pub wanted: &'a [Range<usize>],
+}
+
+/// A position's calibrated probability of being a site.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Score {
+    /// Where its dinucleotide starts in the stretch's codes.
+    pub offset: usize,
+    /// The kind of site.
+    pub kind: SiteKind,
+    /// The probability.
+    pub probability: f32,
+}
+
+/// Memory that one task needs, kept for the next.
+#[derive(Default)]
+struct Scratch {
+    workspace: Workspace,
+    tokens: crate::architectures::snurpnet::Tokens,
+    inputs: [snurp_core::Input; 4],
+}
+
+/// A model, ready to score. Threads may share one.
+pub struct Scorer {
+    card: Card,
+    predictor: Predictor,
+    /// Windows to classify at a time.
+    batch: usize,
+    spare: Mutex<Vec<Scratch>>,
+}
+
+impl Scorer {
+    /// Packs the model's weights for the CPU, or uploads them to a GPU.
+    pub fn new(model: &Model, device: Device) -> Result<Self> {
+        Ok(Self {
+            card: model.card.clone(),
+            predictor: Predictor::new(model.network(), model.weights(), device)?,
+            batch: windows::batch_size(model.network(), device),
+            spare: Mutex::default(),
+        })
+    }
+
+    /// The model's card.
+    pub fn card(&self) -> &Card {
+        &self.card
+    }
+
+    /// Bases that the model reads on either side of a tile.
+    pub fn context(&self) -> usize {
+        match &self.card.architecture {
+            Architecture::SnurpNet(config) => config.context,
+            _ => self.card.window.as_ref().map_or(0, |window| window.length),
+        }
+    }
+
+    /// The length of tile that suits the model. A whole-sequence model's scores repeat to the last
+    /// bit only if its tiles do, so anchor them at the strand's 5' end.
+    pub fn tile_length(&self) -> usize {
+        if self.card.window.is_some() { 1 << 14 } else { tokens::TILE }
+    }
+
+    /// Fails if the model cannot score these positions.
+    pub fn check(&self, positions: Positions) -> Result<()> {
+        if positions == Positions::All && matches!(self.card.architecture, Architecture::SnurpNet(_)) {
+            return Err(Error::Unsuited(
+                "snurpnet scores only GT, GC and AG; to score all positions use a window model such as deep-splicer".into(),
+            ));
+        }
+        Ok(())
+    }
+
+    /// The scores of at least `min_probability` in the wanted parts, by offset and then kind.
+    /// A window classifier uses the current thread pool.
+    pub fn score(&self, stretch: &Stretch, positions: Positions, min_probability: f32) -> Result<Vec<Score>> {
+        self.check(positions)?;
+        let mut logits = Logits::new(&self.card, min_probability);
+        match &self.card.architecture {
+            Architecture::SnurpNet(config) => self.with_scratch(|scratch| self.score_tokens(config, stretch, scratch, &mut logits))?,
+            _ => self.score_windows(stretch, positions, &mut logits)?,
+        }
+        Ok(logits.into_scores())
+    }
+
+    fn with_scratch<R>(&self, work: impl FnOnce(&mut Scratch) -> R) -> R {
+        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut scratch = spare().pop().unwrap_or_default();
+        let result = work(&mut scratch);
+        spare().push(scratch);
+        result
+    }
+}
+
+/// Calibrates raw logits, and keeps those that reach a probability.
+struct Logits<'a> {
+    card: &'a Card,
+    min_probability: f32,
+    /// Safely below the calibrated logit of `min_probability`.
+    floor: f32,
+    sites: Vec<(usize, SiteKind)>,
+    values: Vec<f32>,
+}
+
+impl<'a> Logits<'a> {
+    fn new(card: &'a Card, min_probability: f32) -> Self {
+        let floor = if min_probability > 1e-30 { min_probability.ln() - 0.1 } else { f32::NEG_INFINITY };
+        Self { card, min_probability, floor, sites: Vec::new(), values: Vec::new() }
+    }
+
+    #[inline]
+    fn push(&mut self, offset: usize, kind: SiteKind, raw: f32) {
+        let logit = self.card.calibration[kind.index()].logit(raw);
+        if logit >= self.floor {
+            self.sites.push((offset, kind));
+            self.values.push(logit);
+        }
+    }
+
+    fn into_scores(mut self) -> Vec<Score> {
+        Activation::Sigmoid.apply(&mut self.values);
+        let scores = self.sites.into_iter().zip(self.values).map(|((offset, kind), probability)| Score { offset, kind, probability });
+        scores.filter(|score| score.probability >= self.min_probability).collect()
+    }
+}

@@ -1,0 +1,193 @@
+//! Measuring calls against an annotation.
+//!
+//! Top-k and PR-AUC are each the mean of the donor and the acceptor figure. A true site that was
+//! not called is a miss, and among ties false calls rank first. A site is in a region or a gene if
+//! its two edge bases start there.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use snurp_metrics::{Detection, Ranking};
+use snurp_seqio::{AnnotatedGenome, Call, Regions, Site, SiteKind};
+
+use crate::{Error, Result, ScanOptions, Scanner};
+
+/// A model's calls are ranked down to this probability.
+pub const LOWEST_RANKED: f32 = 0.001;
+
+/// The measures of a set of calls.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evaluation {
+    /// Annotated sites of the kinds measured.
+    pub sites: usize,
+    /// Inside multi-exon transcripts, on their strand.
+    pub in_gene: Scope,
+    /// Everywhere, on both strands.
+    pub genome: Scope,
+}
+
+/// The measures over one set of positions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    /// Both kinds together: means of top-k and PR-AUC, and pooled counts.
+    #[serde(flatten)]
+    pub all: Figures,
+    /// Donors, if they were measured.
+    pub donor: Option<Figures>,
+    /// Acceptors, if they were measured.
+    pub acceptor: Option<Figures>,
+}
+
+/// The measures of one ranking.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Figures {
+    /// The share of true sites among the k best calls, where k is the number of true sites.
+    pub top_k: f64,
+    /// Average precision.
+    pub pr_auc: f64,
+    /// The probability from which calls count in `detection`.
+    pub threshold: f32,
+    /// Counts, precision, recall and F1 at the threshold.
+    #[serde(flatten)]
+    pub detection: Detection,
+}
+
+/// Collects calls, in any order, and measures them.
+pub struct Evaluator<'a> {
+    genome: &'a AnnotatedGenome,
+    regions: Option<&'a Regions>,
+    /// By contig.
+    calls: Vec<Vec<(Site, f32)>>,
+}
+
+impl<'a> Evaluator<'a> {
+    /// Fails if the regions hold no annotated site.
+    pub fn new(genome: &'a AnnotatedGenome, regions: Option<&'a Regions>) -> Result<Self> {
+        let evaluator = Self { genome, regions, calls: vec![Vec::new(); genome.genome().contigs().len()] };
+        if SiteKind::ALL.iter().all(|&kind| evaluator.positives(kind) == 0) {
+            let place = if regions.is_some() { "in the regions" } else { "on the genome" };
+            return Err(Error::Request(format!("no annotated splice site lies {place}, so there is nothing to measure")));
+        }
+        Ok(evaluator)
+    }
+
+    /// Adds calls on the genome's contig of this index. Those outside the regions are ignored, and
+    /// of two calls on one site the later stands.
+    pub fn add(&mut self, contig: usize, calls: &[Call]) {
+        let inside = self.inside(contig);
+        let kept = calls.iter().filter(|call| inside(call.site)).map(|call| (call.site, call.probability));
+        if let Some(calls) = self.calls.get_mut(contig) {
+            calls.extend(kept);
+        }
+    }
+
+    /// The ranking of one kind's calls, in genes or everywhere.
+    pub fn ranking(&mut self, kind: SiteKind, in_genes: bool) -> Ranking {
+        let mut scored = Vec::new();
+        for (contig, calls) in self.calls.iter_mut().enumerate() {
+            calls.sort_by_key(|call| call.0);
+            let truth = self.genome.sites_on(contig);
+            let latest = calls.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last);
+            let counted = latest.filter(|(site, _)| {
+                site.kind == kind && (!in_genes || self.genome.genes_on(contig, site.strand).contains(site.edge().start))
+            });
+            scored.extend(counted.map(|(site, probability)| (*probability, truth.binary_search(site).is_ok())));
+        }
+        Ranking::new(scored, self.positives(kind))
+    }
+
+    /// Measures the kinds that have a threshold, by [`SiteKind::index`], and annotated sites.
+    pub fn finish(&mut self, thresholds: [Option<f32>; 2]) -> Result<Evaluation> {
+        let [in_gene, genome] = [true, false].map(|in_genes| {
+            let [donor, acceptor] = SiteKind::ALL.map(|kind| {
+                let (threshold, ranking) = (thresholds[kind.index()]?, self.ranking(kind, in_genes));
+                Some(Figures { top_k: ranking.top_k()?, pr_auc: ranking.average_precision()?, threshold, detection: ranking.at(threshold) })
+            });
+            let all = match (&donor, &acceptor) {
+                (Some(donor), Some(acceptor)) => donor.with(acceptor),
+                (donor, acceptor) => donor.clone().or(acceptor.clone())?,
+            };
+            Some(Scope { all, donor, acceptor })
+        });
+        let (in_gene, genome) = in_gene.zip(genome).ok_or_else(|| Error::Request("no annotated site is of a kind that was called".into()))?;
+        let found = &genome.all.detection;
+        Ok(Evaluation { sites: found.true_positives + found.false_negatives, in_gene, genome })
+    }
+
+    fn inside(&self, contig: usize) -> impl Fn(Site) -> bool + use<'a> {
+        let name = self.genome.genome().contigs().get(contig).map_or("", |contig| &contig.name);
+        let spans = self.regions.map(|regions| regions.on(name));
+        move |site| spans.is_none_or(|spans| spans.is_some_and(|spans| spans.contains(site.edge().start)))
+    }
+
+    /// The number of annotated sites of a kind in the regions.
+    pub fn positives(&self, kind: SiteKind) -> usize {
+        let count = |contig| {
+            let inside = self.inside(contig);
+            self.genome.sites_on(contig).iter().filter(|&&site| site.kind == kind && inside(site)).count()
+        };
+        (0..self.calls.len()).map(count).sum()
+    }
+}
+
+impl Figures {
+    fn with(&self, other: &Self) -> Self {
+        let (ours, theirs) = (&self.detection, &other.detection);
+        Self {
+            top_k: self.top_k.midpoint(other.top_k),
+            pr_auc: self.pr_auc.midpoint(other.pr_auc),
+            threshold: self.threshold.midpoint(other.threshold),
+            detection: Detection::new(
+                ours.true_positives + theirs.true_positives,
+                ours.false_positives + theirs.false_positives,
+                ours.false_negatives + theirs.false_negatives,
+            ),
+        }
+    }
+}
+
+impl Scanner {
+    /// Scans the regions, or the whole genome, and measures the calls at the models' thresholds.
+    pub fn evaluate(&self, genome: &AnnotatedGenome, regions: Option<&Regions>) -> Result<Evaluation> {
+        let mut evaluator = Evaluator::new(genome, regions)?;
+        let thresholds = SiteKind::ALL.map(|kind| self.threshold(kind));
+        let lowest = thresholds.into_iter().flatten().fold(LOWEST_RANKED, f32::min);
+        let options = ScanOptions { min_probability: Some(lowest), regions, ..Default::default() };
+        self.scan_contigs(genome.genome().contigs(), &options, |found| {
+            genome.genome().find(&found.contig.name).inspect(|&contig| evaluator.add(contig, found.calls));
+            Ok(())
+        })?;
+        evaluator.finish(thresholds)
+    }
+}
+
+/// Measures a BED file of any tool's calls, with precision and recall from `threshold`. Beside the
+/// measures come notes for a user, a line each.
+pub fn evaluate_calls(calls: &Path, genome: &AnnotatedGenome, regions: Option<&Regions>, threshold: f32) -> Result<(Evaluation, Vec<String>)> {
+    let mut evaluator = Evaluator::new(genome, regions)?;
+    let (mut thresholds, mut skipped, mut stranger) = ([None; 2], 0u64, None);
+    for record in snurp_seqio::read_calls(calls)? {
+        let (name, call) = record?;
+        let found = genome.genome().find(&name);
+        match found.filter(|&contig| call.site.edge().end <= genome.genome().contigs()[contig].sequence.len()) {
+            Some(contig) => {
+                thresholds[call.site.kind.index()] = Some(threshold);
+                evaluator.add(contig, &[call]);
+            }
+            None => (skipped, stranger) = (skipped + 1, stranger.or(Some(name))),
+        }
+    }
+    let (file, stranger) = (calls.display(), stranger.unwrap_or_default());
+    if thresholds == [None; 2] {
+        let known = genome.genome().contigs().first().map_or("", |contig| &contig.name);
+        let cause = format!("no call lies on the genome: the first is on {stranger:?}, and the genome starts with {known:?}");
+        return Err(Error::Request(format!("{file}: {cause}; use files of one assembly")));
+    }
+    let mut notes = Vec::new();
+    if skipped > 0 {
+        notes.push(format!("{file}: {skipped} calls skipped (not on the genome, such as one on {stranger:?})"));
+    }
+    let absent = SiteKind::ALL.into_iter().filter(|kind| thresholds[kind.index()].is_none());
+    notes.extend(absent.map(|kind| format!("{file}: there is no {kind} call, so {kind}s are not measured")));
+    Ok((evaluator.finish(thresholds)?, notes))
+}

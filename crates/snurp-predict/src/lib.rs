@@ -1,0 +1,21 @@
+//! Finding splice sites with any model, and measuring the result.
+//!
+//! ```
+//! use snurp_core::Device;
+//! use snurp_predict::{ScanOptions, Scanner};
+//!
+//! let scanner = Scanner::new(&[snurp_models::Model::open("eukaryote")?], Device::Cpu)?;
+//! let sequence = snurp_seqio::Sequence::from_ascii(b"CCAGGTAAGTCC")?;
+//! let every = ScanOptions { min_probability: Some(0.0), ..Default::default() };
+//! let calls = scanner.scan_sequence(sequence, &every)?;
+//! assert!(calls.iter().map(|call| &call.bases).eq([b"AG", b"GT", b"AG", b"GT"]));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+mod evaluate;
+mod scan;
+
+pub use error::{Error, Result};
+pub use evaluate::{Evaluation, Evaluator, Figures, LOWEST_RANKED, Scope, evaluate_calls};
+pub use scan::{Found, ScanOptions, Scanner, Summary};

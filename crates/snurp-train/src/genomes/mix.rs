@@ -1,0 +1,73 @@
+//! A TOML file that lists a run's sources, and changes its settings.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use snurp_models::Architecture;
+
+use super::SourceFiles;
+use crate::{Error, Recipe, Result, Run};
+
+/// A recipe file. Everything in it is optional:
+///
+/// ```toml
+/// seed = 1
+/// architecture = { name = "snurpnet", blocks = 6 }
+///
+/// [training]
+/// length = { steps = 50000 }
+///
+/// [[source]]
+/// genome = "fly.fa.gz"
+/// annotation = "fly.gtf"
+/// weight = 2
+/// ```
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Mix {
+    /// The architecture and its settings.
+    pub architecture: Option<Architecture>,
+    /// The seed.
+    pub seed: Option<u64>,
+    /// The terms of use to record in the model.
+    pub licence: Option<String>,
+    /// The genomes.
+    #[serde(rename = "source")]
+    pub sources: Vec<SourceFiles>,
+    /// Fields of the architecture's [`Recipe`] to replace.
+    training: toml::Table,
+    #[serde(skip)]
+    file: String,
+}
+
+impl Mix {
+    /// Reads a recipe file, whose relative paths start from its own folder.
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = std::io::read_to_string(snurp_seqio::open(path)?).map_err(|error| snurp_seqio::Error::io(path, error))?;
+        Self::parse(&text, &path.display().to_string(), |file| path.with_file_name("").join(file))
+    }
+
+    /// Parses a recipe called `name`; `locate` says where each of its paths is.
+    pub fn parse(text: &str, name: &str, locate: impl Fn(&Path) -> std::path::PathBuf) -> Result<Self> {
+        let mut mix: Self = toml::from_str(text).map_err(|error| {
+            let line = 1 + text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count();
+            Error::Unsuited(format!("{name}:{line}: {}", error.message()))
+        })?;
+        mix.file = name.into();
+        for source in &mut mix.sources {
+            let paths = [&mut source.genome, &mut source.annotation].into_iter().chain(&mut source.train).chain(&mut source.valid);
+            paths.for_each(|path| *path = locate(path));
+        }
+        Ok(mix)
+    }
+
+    /// The run that the file describes, for `architecture` if it names none.
+    pub fn run(&self, architecture: Architecture) -> Result<Run> {
+        let run = Run::new(self.architecture.clone().unwrap_or(architecture));
+        let blame = |message: &str| Error::Unsuited(format!("{}: in [training]: {message}", self.file));
+        let mut fields = toml::Table::try_from(&run.recipe).map_err(|error| blame(&error.to_string()))?;
+        fields.extend(self.training.clone());
+        let recipe: Recipe = fields.try_into().map_err(|error: toml::de::Error| blame(error.message()))?;
+        Ok(Run { recipe, seed: self.seed.unwrap_or(run.seed), licence: self.licence.clone(), ..run })
+    }
+}

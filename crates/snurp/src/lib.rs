@@ -1,0 +1,31 @@
+//! Finds splice sites in DNA.
+//!
+//! A [`Scanner`] holds a model and can be shared between threads. It works on the caller's rayon
+//! pool, and never prints, reads the environment or downloads anything.
+//!
+//! ```
+//! let scanner = snurp::Scanner::open(snurp::DEFAULT_MODEL)?;
+//! let gene = b"ATGGAGGATCAAGTTGGGTTTGGGTTCCGTCCGAACGACGAGGAGCTCGTTGGTCACTATCTCCGTAACAAAATCGAAGGAAACACTAGCC\
+//!     GCGACGTTGAAGTAGCCATCAGCGAGGTCAACATCTGTAGCTACGATCCTTGGAACTTGCGCTGTAAGTTCCGAATTTTCTGAATTTCATTTGCAAGTA\
+//!     ATCGATTTAGGTTTTTGATTTTAGGGTTTTTTTTTGTTTTGAACAGTCCAGTCAAAGTACAAATCGAGAGATGCTATGTGGTACTTCTTCTCTCGTAGA\
+//!     GAAAACAACAAAGGGAATCGACAGAGCAGGACAACGGTTTCTGGTAAATGGAAGCTTACCGGAGAATCTGTTGAGGTCAAGGACCAGTGGGGATTTTGT";
+//! let calls = scanner.scan(gene)?;
+//! assert!(calls.iter().any(|call| call.site.kind == snurp::SiteKind::Donor && call.site.boundary == 154));
+//! # Ok::<(), snurp::Error>(())
+//! ```
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `train` | the modules `datasets` and `train` |
+//! | `cuda` | [`Device::Cuda`] |
+//! | `wgpu` | [`Device::Wgpu`] |
+
+pub use snurp_core::Device;
+#[cfg(feature = "train")]
+pub use snurp_datasets as datasets;
+pub use snurp_metrics as metrics;
+pub use snurp_models::{self as models, DEFAULT_MODEL, Model};
+pub use snurp_predict::{self as predict, Error, Result, ScanOptions, Scanner};
+pub use snurp_seqio::{self as seqio, Call, Site, SiteKind, Strand};
+#[cfg(feature = "train")]
+pub use snurp_train as train;
