@@ -29,6 +29,8 @@ mod interpret;
 mod learner;
 mod network;
 mod ops;
+#[cfg(feature = "autodiff")]
+mod parity;
 mod predictor;
 
 pub use device::Device;
@@ -39,6 +41,8 @@ pub use interpret::plan::Workspace;
 #[cfg(feature = "autodiff")]
 pub use learner::{Gradients, Learner};
 pub use network::{Init, Layers, Network, Parameter, Role, Source, Tensor, Weight};
+#[cfg(feature = "autodiff")]
+pub use parity::Parity;
 pub use predictor::Predictor;
 pub use snurp_kernels::pool::Reduce;
 pub use snurp_kernels::{Activation, Isa, Window};

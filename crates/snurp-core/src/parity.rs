@@ -1,0 +1,68 @@
+//! How far a device's results lie from those of the plain definitions on the CPU.
+
+use rand::{RngExt, SeedableRng};
+
+use crate::{Device, Input, Learner, Mode, Network, Predictor, Result, Workspace};
+
+/// Differences from [`Device::Reference`], each as a share of the size of the reference's values.
+#[derive(Clone, Copy, Debug)]
+pub struct Parity {
+    /// The largest difference in any output, in prediction.
+    pub prediction: f32,
+    /// The largest difference in any output or batch statistic, in training.
+    pub training: f32,
+    /// The length of the difference in the gradient of the worst parameter. Lengths, because
+    /// rounding may tip a single rectifier or maximum the other way.
+    pub gradients: f32,
+}
+
+/// The larger value, or NaN if either is.
+fn worse(a: f32, b: f32) -> f32 {
+    if a.is_nan() || a > b { a } else { b }
+}
+
+fn largest_difference(found: &[f32], expected: &[f32]) -> f32 {
+    let size = expected.iter().fold(1e-3, |size, value| worse(size, value.abs()));
+    let differences = found.iter().zip(expected).map(|(found, expected)| (found - expected).abs() / size);
+    differences.fold(if found.len() == expected.len() { 0.0 } else { f32::INFINITY }, worse)
+}
+
+fn length(values: impl Iterator<Item = f32>) -> f32 {
+    values.map(|value| value * value).sum::<f32>().sqrt()
+}
+
+impl Parity {
+    /// Predicts, and differentiates a random weighted sum of the outputs, on both devices.
+    pub fn measure(network: &Network, weights: &[f32], inputs: &[Input], device: Device) -> Result<Self> {
+        let run = |device| -> Result<_> {
+            let predicted = Predictor::new(network, weights, device)?.run(inputs, &mut Workspace::default())?.concat();
+            let (mut trained, mut random) = (Vec::new(), rand_pcg::Pcg64Mcg::seed_from_u64(0));
+            let learner = Learner::new(network, weights, device)?;
+            let gradients = learner.gradients(inputs.to_vec(), Mode::Training { seed: 1 }, |outputs, d_outputs| {
+                trained = outputs.concat();
+                d_outputs.iter_mut().flatten().for_each(|d| *d = random.random_range(-1.0..1.0));
+            });
+            let mut statistics = gradients.statistics;
+            statistics.sort_by_key(|statistic| statistic.0);
+            trained.extend(statistics.into_iter().flat_map(|statistic| statistic.1));
+            Ok((predicted, trained, gradients.weights))
+        };
+        let (found, expected) = (run(device)?, run(Device::Reference)?);
+        // A bias that a batch norm cancels has a gradient of pure rounding.
+        let floor = 1e-2 * length(expected.2.iter().copied()).max(1e-6);
+        let gradients = network.parameters().iter().map(|parameter| {
+            let (found, expected) = (&found.2[parameter.range()], &expected.2[parameter.range()]);
+            length(found.iter().zip(expected).map(|(a, b)| a - b)) / length(expected.iter().copied()).max(floor)
+        });
+        Ok(Self {
+            prediction: largest_difference(&found.0, &expected.0),
+            training: largest_difference(&found.1, &expected.1),
+            gradients: gradients.fold(0.0, worse),
+        })
+    }
+
+    /// Whether the outputs agree within 1e-4, and the gradients within `gradient_tolerance`.
+    pub fn holds(&self, gradient_tolerance: f32) -> bool {
+        self.prediction <= 1e-4 && self.training <= 1e-4 && self.gradients <= gradient_tolerance
+    }
+}
