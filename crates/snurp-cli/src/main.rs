@@ -18,7 +18,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Find splice sites in DNA
 #[derive(Parser)]
-#[command(name = "snurp", version, after_help = "Example:\n  snurp scan genome.fa.gz -o sites.bed")]
+#[command(
+    name = "snurp",
+    version,
+    after_help = "Example:\n  snurp scan genome.fa.gz -o sites.bed"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -35,7 +39,9 @@ fn is_broken_pipe(error: &anyhow::Error) -> bool {
         _ => error.downcast_ref::<snurp::seqio::Error>(),
     };
     file.is_some_and(snurp::seqio::Error::is_broken_pipe)
-        || error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+        || error
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
 }
 
 fn main() -> ExitCode {

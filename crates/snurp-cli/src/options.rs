@@ -26,7 +26,10 @@ impl Compute {
     /// Does `work` on one of the threads asked for, once the device is known to be usable.
     pub fn run<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         self.device.check()?;
-        rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build()?.install(work)
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.map_or(0, usize::from))
+            .build()?
+            .install(work)
     }
 }
 
@@ -40,8 +43,17 @@ pub struct Models {
 impl Models {
     /// Opens the models, and warns of any whose threshold means little on a genome.
     pub fn scanner(&self, device: Device, reporter: &Reporter) -> Result<Scanner> {
-        let models = self.models.iter().map(Model::open).collect::<Result<Vec<_>, _>>()?;
-        for (name, model) in self.models.iter().zip(&models).filter(|(_, model)| !model.card.fitted) {
+        let models = self
+            .models
+            .iter()
+            .map(Model::open)
+            .collect::<Result<Vec<_>, _>>()?;
+        for (name, model) in self
+            .models
+            .iter()
+            .zip(&models)
+            .filter(|(_, model)| !model.card.fitted)
+        {
             reporter.note(format!(
                 "{}: its threshold of {} was not fitted on genomic sequence, so most of its calls may be false",
                 name.display(),
@@ -62,15 +74,24 @@ pub struct Destination {
 impl Destination {
     /// Opens the output, unless it is one of the inputs.
     pub fn create<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<Output> {
-        create_output(self.output.as_deref(), inputs.into_iter().map(PathBuf::as_path))
+        create_output(
+            self.output.as_deref(),
+            inputs.into_iter().map(PathBuf::as_path),
+        )
     }
 }
 
-pub fn create_output<'a>(path: Option<&Path>, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Output> {
+pub fn create_output<'a>(
+    path: Option<&Path>,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<Output> {
     Output::check_not_input(path, inputs)?;
     Ok(Output::create(path)?)
 }
 
 pub fn probability(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("give a number from 0 to 1")
+    text.parse()
+        .ok()
+        .filter(|value| (0.0..=1.0).contains(value))
+        .ok_or("give a number from 0 to 1")
 }

@@ -27,8 +27,13 @@ impl Reporter {
 
     /// A bar that shows only on a terminal, and clears itself when dropped.
     pub fn progress(&self, template: &str) -> ProgressBar {
-        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
-        let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner());
+        let bar = if self.quiet {
+            ProgressBar::hidden()
+        } else {
+            ProgressBar::no_length()
+        };
+        let style = ProgressStyle::with_template(template)
+            .unwrap_or_else(|_| ProgressStyle::default_spinner());
         bar.with_style(style).with_finish(ProgressFinish::AndClear)
     }
 }

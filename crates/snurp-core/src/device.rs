@@ -67,7 +67,9 @@ impl FromStr for Device {
     type Err = String;
 
     fn from_str(name: &str) -> std::result::Result<Self, String> {
-        let known = [Self::Cpu, Self::Cuda, Self::Wgpu].into_iter().find(|device| device.to_string() == name);
+        let known = [Self::Cpu, Self::Cuda, Self::Wgpu]
+            .into_iter()
+            .find(|device| device.to_string() == name);
         known.ok_or_else(|| format!("unknown device {name:?}; use cpu, cuda or wgpu"))
     }
 }

@@ -5,7 +5,9 @@ use crate::Device;
 #[non_exhaustive]
 pub enum Error {
     /// Pooling and unpadded convolutions used up the whole input.
-    #[error("the network is too deep for its window: nothing is left after {layer}; use a longer window, or fewer or smaller pools")]
+    #[error(
+        "the network is too deep for its window: nothing is left after {layer}; use a longer window, or fewer or smaller pools"
+    )]
     TooDeep {
         /// The last named layer that still had an input.
         layer: String,
@@ -33,7 +35,9 @@ pub enum Error {
         cause: String,
     },
     /// An output was infinite or NaN.
-    #[error("the model gave a value that is not a number; its weights are damaged or its training diverged")]
+    #[error(
+        "the model gave a value that is not a number; its weights are damaged or its training diverged"
+    )]
     NotFinite,
 }
 

@@ -14,7 +14,11 @@ pub struct Input {
 
 impl Default for Input {
     fn default() -> Self {
-        Self { batch: 1, bounds: vec![0], rows: Vec::new() }
+        Self {
+            batch: 1,
+            bounds: vec![0],
+            rows: Vec::new(),
+        }
     }
 }
 
@@ -22,7 +26,11 @@ impl Input {
     /// `batch` equally long sequences, one after another, with one row a position.
     pub fn symbols(batch: usize, rows: impl IntoIterator<Item = u16>) -> Self {
         let rows: Vec<_> = rows.into_iter().collect();
-        Self { batch, bounds: (0..=rows.len() as u32).collect(), rows }
+        Self {
+            batch,
+            bounds: (0..=rows.len() as u32).collect(),
+            rows,
+        }
     }
 
     /// Makes this one empty sequence, keeping its memory.
@@ -63,6 +71,9 @@ impl Input {
     }
 
     pub(crate) fn bags(&self, positions: Range<usize>) -> Bags<'_> {
-        Bags { bounds: &self.bounds[positions.start..=positions.end], rows: &self.rows }
+        Bags {
+            bounds: &self.bounds[positions.start..=positions.end],
+            rows: &self.rows,
+        }
     }
 }

@@ -45,4 +45,4 @@ pub use network::{Init, Layers, Network, Parameter, Role, Source, Tensor, Weight
 pub use parity::Parity;
 pub use predictor::Predictor;
 pub use snurp_kernels::pool::Reduce;
-pub use snurp_kernels::{Activation, Isa, Window};
+pub use snurp_kernels::{Activation, Cell, Isa, Window};

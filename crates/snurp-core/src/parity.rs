@@ -22,9 +22,21 @@ fn worse(a: f32, b: f32) -> f32 {
 }
 
 fn largest_difference(found: &[f32], expected: &[f32]) -> f32 {
-    let size = expected.iter().fold(1e-3, |size, value| worse(size, value.abs()));
-    let differences = found.iter().zip(expected).map(|(found, expected)| (found - expected).abs() / size);
-    differences.fold(if found.len() == expected.len() { 0.0 } else { f32::INFINITY }, worse)
+    let size = expected
+        .iter()
+        .fold(1e-3, |size, value| worse(size, value.abs()));
+    let differences = found
+        .iter()
+        .zip(expected)
+        .map(|(found, expected)| (found - expected).abs() / size);
+    differences.fold(
+        if found.len() == expected.len() {
+            0.0
+        } else {
+            f32::INFINITY
+        },
+        worse,
+    )
 }
 
 fn length(values: impl Iterator<Item = f32>) -> f32 {
@@ -33,15 +45,29 @@ fn length(values: impl Iterator<Item = f32>) -> f32 {
 
 impl Parity {
     /// Predicts, and differentiates a random weighted sum of the outputs, on both devices.
-    pub fn measure(network: &Network, weights: &[f32], inputs: &[Input], device: Device) -> Result<Self> {
+    pub fn measure(
+        network: &Network,
+        weights: &[f32],
+        inputs: &[Input],
+        device: Device,
+    ) -> Result<Self> {
         let run = |device| -> Result<_> {
-            let predicted = Predictor::new(network, weights, device)?.run(inputs, &mut Workspace::default())?.concat();
+            let predicted = Predictor::new(network, weights, device)?
+                .run(inputs, &mut Workspace::default())?
+                .concat();
             let (mut trained, mut random) = (Vec::new(), rand_pcg::Pcg64Mcg::seed_from_u64(0));
             let learner = Learner::new(network, weights, device)?;
-            let gradients = learner.gradients(inputs.to_vec(), Mode::Training { seed: 1 }, |outputs, d_outputs| {
-                trained = outputs.concat();
-                d_outputs.iter_mut().flatten().for_each(|d| *d = random.random_range(-1.0..1.0));
-            });
+            let gradients = learner.gradients(
+                inputs.to_vec(),
+                Mode::Training { seed: 1 },
+                |outputs, d_outputs| {
+                    trained = outputs.concat();
+                    d_outputs
+                        .iter_mut()
+                        .flatten()
+                        .for_each(|d| *d = random.random_range(-1.0..1.0));
+                },
+            );
             let mut statistics = gradients.statistics;
             statistics.sort_by_key(|statistic| statistic.0);
             trained.extend(statistics.into_iter().flat_map(|statistic| statistic.1));
@@ -52,7 +78,8 @@ impl Parity {
         let floor = 1e-2 * length(expected.2.iter().copied()).max(1e-6);
         let gradients = network.parameters().iter().map(|parameter| {
             let (found, expected) = (&found.2[parameter.range()], &expected.2[parameter.range()]);
-            length(found.iter().zip(expected).map(|(a, b)| a - b)) / length(expected.iter().copied()).max(floor)
+            length(found.iter().zip(expected).map(|(a, b)| a - b))
+                / length(expected.iter().copied()).max(floor)
         });
         Ok(Self {
             prediction: largest_difference(&found.0, &expected.0),

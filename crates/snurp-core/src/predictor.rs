@@ -28,28 +28,48 @@ impl Predictor {
     pub fn new(network: &Network, weights: &[f32], device: Device) -> Result<Self> {
         let engine = match device {
             Device::Cpu => Engine::Plan(Box::new(Plan::new(network, weights)?)),
-            _ => Engine::Burn(device.with_backend(Upload(network.clone(), network.gather(weights)?))?),
+            _ => Engine::Burn(
+                device.with_backend(Upload(network.clone(), network.gather(weights)?))?,
+            ),
         };
-        Ok(Self { engine, outputs: network.outputs.len() })
+        Ok(Self {
+            engine,
+            outputs: network.outputs.len(),
+        })
     }
 
     /// Each output as row-major `[batch, length, channels]`, computed on the calling thread.
     ///
     /// There must be an input for each one declared, all of one batch size, whose rows lie within
     /// their tables. A value that is not finite is an error.
-    pub fn run<'a>(&self, inputs: &[Input], workspace: &'a mut Workspace) -> Result<Vec<&'a [f32]>> {
+    pub fn run<'a>(
+        &self,
+        inputs: &[Input],
+        workspace: &'a mut Workspace,
+    ) -> Result<Vec<&'a [f32]>> {
         if inputs.iter().all(|input| input.positions() == 0) {
             return Ok(vec![&[]; self.outputs]);
         }
         let outputs = match &self.engine {
             Engine::Plan(plan) => plan.run(inputs, workspace),
             Engine::Burn(run) => {
-                workspace.kept = run(inputs).iter().map(|output| Buffer::copy_of(output)).collect();
+                workspace.kept = run(inputs)
+                    .iter()
+                    .map(|output| Buffer::copy_of(output))
+                    .collect();
                 workspace.kept.iter().map(|output| &**output).collect()
             }
         };
-        let finite = |output: &&[f32]| output.iter().fold(true, |finite, value| finite & value.is_finite());
-        if outputs.iter().all(finite) { Ok(outputs) } else { Err(Error::NotFinite) }
+        let finite = |output: &&[f32]| {
+            output
+                .iter()
+                .fold(true, |finite, value| finite & value.is_finite())
+        };
+        if outputs.iter().all(finite) {
+            Ok(outputs)
+        } else {
+            Err(Error::NotFinite)
+        }
     }
 }
 
@@ -62,7 +82,14 @@ impl OnBackend for Upload {
         let Self(network, operands) = self;
         let operands = plain::upload::<B>(&network, &operands, &device);
         Box::new(move |inputs| {
-            let outputs = plain::walk(&network, &operands, inputs, Mode::Inference, &device, |visit| visit.plain(&mut Vec::new()));
+            let outputs = plain::walk(
+                &network,
+                &operands,
+                inputs,
+                Mode::Inference,
+                &device,
+                |visit| visit.plain(&mut Vec::new()),
+            );
             outputs.into_iter().map(plain::download).collect()
         })
     }

@@ -3,7 +3,9 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use snurp_core::{Activation, Device, Init, Input, Isa, Layers, Parity, Reduce, Role, Tensor, Window};
+use snurp_core::{
+    Activation, Cell, Device, Init, Input, Isa, Layers, Parity, Reduce, Role, Tensor, Window,
+};
 
 const ROWS: usize = 23;
 
@@ -20,15 +22,36 @@ fn check([batch, length, channels]: [usize; 3], layers: impl Fn(&mut Layers, Ten
 
     let mut random = Pcg64Mcg::seed_from_u64(7);
     let mut weights = network.draw_weights(1);
-    for parameter in network.parameters().iter().filter(|parameter| matches!(parameter.role, Role::Vector | Role::Statistic)) {
-        weights[parameter.range()].iter_mut().for_each(|weight| *weight += random.random_range(-0.3..0.3));
+    for parameter in network
+        .parameters()
+        .iter()
+        .filter(|parameter| matches!(parameter.role, Role::Vector | Role::Statistic))
+    {
+        weights[parameter.range()]
+            .iter_mut()
+            .for_each(|weight| *weight += random.random_range(-0.3..0.3));
     }
-    let mut rows = || (0..batch * length).map(|_| random.random_range(0..ROWS as u16)).collect::<Vec<_>>();
+    let mut rows = || {
+        (0..batch * length)
+            .map(|_| random.random_range(0..ROWS as u16))
+            .collect::<Vec<_>>()
+    };
     let inputs = [Input::symbols(batch, rows()), Input::symbols(batch, rows())];
     for (threads, isa) in (1..).zip(Isa::available().into_iter().rev()) {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| isa.install());
-        let parity = pool.build().unwrap().install(|| Parity::measure(&network, &weights, &inputs, Device::Cpu)).unwrap();
-        assert!(parity.holds(2e-4), "{:?} on {}: {parity:?}", [batch, length, channels], isa.name());
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .start_handler(move |_| isa.install());
+        let parity = pool
+            .build()
+            .unwrap()
+            .install(|| Parity::measure(&network, &weights, &inputs, Device::Cpu))
+            .unwrap();
+        assert!(
+            parity.holds(2e-4),
+            "{:?} on {}: {parity:?}",
+            [batch, length, channels],
+            isa.name()
+        );
     }
 }
 
@@ -43,15 +66,27 @@ fn lookups_with_any_number_of_rows_at_a_position() {
         let network = net.finish(&[output]).unwrap();
         let mut input = Input::default();
         (0..9).for_each(|count| input.push(&[3, 22, 3, 0, 7, 9, 11, 5][..count]));
-        let parity = Parity::measure(&network, &network.draw_weights(2), &[input], Device::Cpu).unwrap();
+        let parity =
+            Parity::measure(&network, &network.draw_weights(2), &[input], Device::Cpu).unwrap();
         assert!(parity.holds(1e-5), "{channels}: {parity:?}");
     }
 }
 
 #[test]
 fn dense_layers() {
-    for (length, inputs, outputs) in [(1, 1, 1), (7, 5, 2), (9, 16, 17), (97, 33, 48), (130, 32, 80), (13, 70, 100), (5, 300, 64)] {
-        check([2, length, inputs], |net, x| net.dense("dense", &[x], outputs));
+    for (length, inputs, outputs) in [
+        (1, 1, 1),
+        (7, 5, 2),
+        (9, 16, 17),
+        (97, 33, 48),
+        (130, 32, 80),
+        (13, 70, 100),
+        (5, 300, 64),
+        (3, 1300, 20),
+    ] {
+        check([2, length, inputs], |net, x| {
+            net.dense("dense", &[x], outputs)
+        });
     }
 }
 
@@ -71,17 +106,33 @@ fn joined_inputs_rectifiers_and_residuals_in_either_order() {
 
 #[test]
 fn convolutions() {
-    let sizes = [([1, 1, 1], 1), ([2, 3, 64], 64), ([3, 37, 4], 16), ([30, 8, 32], 48), ([2, 131, 32], 32), ([5, 33, 72], 50)];
+    let sizes = [
+        ([1, 1, 1], 1),
+        ([2, 3, 64], 64),
+        ([3, 37, 4], 16),
+        ([30, 8, 32], 48),
+        ([2, 131, 32], 32),
+        ([5, 33, 72], 50),
+    ];
     for (shape, filters) in sizes {
         for width in [2, 3, 4, 5, 7, 9, 11, 21, 41] {
-            check(shape, |net, x| net.conv("conv", x, filters, Window::new(width).same(shape[1])));
+            check(shape, |net, x| {
+                net.conv("conv", x, filters, Window::new(width).same(shape[1]))
+            });
         }
     }
 }
 
 #[test]
 fn convolutions_that_are_unpadded_strided_or_dilated() {
-    let windows = [Window::new(7), Window::new(1).stride(2), Window::new(3).stride(2), Window::new(7).stride(2), Window::new(5).dilation(3), Window::new(11).dilation(4)];
+    let windows = [
+        Window::new(7),
+        Window::new(1).stride(2),
+        Window::new(3).stride(2),
+        Window::new(7).stride(2),
+        Window::new(5).dilation(3),
+        Window::new(11).dilation(4),
+    ];
     for window in windows {
         for shape @ [_, length, _] in [[3, 50, 5], [2, 201, 32]] {
             check(shape, |net, x| net.conv("conv", x, 32, window));
@@ -107,8 +158,11 @@ fn convolutions_with_a_residual() {
 
 #[test]
 fn two_dimensional_convolutions() {
-    let [along, across] = [(7, 30), (7, 4)].map(|(width, length)| Window::new(width).stride(2).same(length));
-    check([2, 30, 4 * 3], |net, x| net.conv2d("conv", x, 4, 8, [along, across]));
+    let [along, across] =
+        [(7, 30), (7, 4)].map(|(width, length)| Window::new(width).stride(2).same(length));
+    check([2, 30, 4 * 3], |net, x| {
+        net.conv2d("conv", x, 4, 8, [along, across])
+    });
 }
 
 #[test]
@@ -136,7 +190,11 @@ fn smooth_activations_and_dropout() {
 fn pools_crops_and_means() {
     for shape @ [_, length, _] in [[1, 7, 3], [3, 25, 16], [2, 14, 33]] {
         for reduce in [Reduce::Max, Reduce::Mean] {
-            for window in [Window::new(2).stride(2), Window::new(3).stride(2).same(length), Window::new(7).stride(7).same(length)] {
+            for window in [
+                Window::new(2).stride(2),
+                Window::new(3).stride(2).same(length),
+                Window::new(7).stride(7).same(length),
+            ] {
                 check(shape, |net, x| net.pool(x, reduce, window));
             }
         }
@@ -153,11 +211,30 @@ fn gated_scans_in_both_directions() {
     for (length, channels) in [(1, 32), (2, 5), (95, 32), (97, 17), (300, 32)] {
         check([1, length, channels], |net, x| {
             let gaps = net.input(length);
-            let decay = net.constant((0..ROWS * channels).map(|at| (at % 11) as f32 / 10.0).collect(), channels);
+            let decay = net.constant(
+                (0..ROWS * channels)
+                    .map(|at| (at % 11) as f32 / 10.0)
+                    .collect(),
+                channels,
+            );
             let gates = net.dense("gates", &[x], channels);
-            let [left, right] = [false, true].map(|reverse| net.gated_scan(gates, x, gaps, decay, reverse));
+            let [left, right] =
+                [false, true].map(|reverse| net.gated_scan(gates, x, gaps, decay, reverse));
             let mixed = net.dense("mix", &[x, left, right], channels);
             net.gated_scan(mixed, left, gaps, decay, false)
         });
+    }
+}
+
+#[test]
+fn recurrent_cells_in_both_directions() {
+    for cell in [Cell::Lstm, Cell::PeepholeLstm, Cell::Gru, Cell::Relu] {
+        for (shape, width) in [([1, 1, 3], 1), ([2, 2, 4], 16), ([7, 12, 5], 35)] {
+            for reverse in [false, true] {
+                check(shape, |net, x| {
+                    net.recurrent("layer", &[x], (cell, width), reverse, None)
+                });
+            }
+        }
     }
 }

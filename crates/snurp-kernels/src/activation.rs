@@ -13,6 +13,8 @@ pub enum Activation {
     Sigmoid,
     /// The hyperbolic tangent.
     Tanh,
+    /// One above zero, and otherwise zero.
+    Step,
 }
 
 impl Activation {
@@ -35,6 +37,7 @@ impl Activation {
             Self::Rectifier(slope) => rectify(x, slope),
             Self::Sigmoid => sigmoid(x),
             Self::Tanh => tanh(x),
+            Self::Step => Self::RELU.derivative(x),
         }
     }
 
@@ -46,6 +49,7 @@ impl Activation {
             Self::Rectifier(slope) => y.simd_gt(0.0).select(one, splat(y.simd, slope)),
             Self::Sigmoid => y * (one - y),
             Self::Tanh => one - y * y,
+            Self::Step => splat(y.simd, 0.0),
         }
     }
 }

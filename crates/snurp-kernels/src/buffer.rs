@@ -16,8 +16,15 @@ impl Buffer {
     /// A buffer of zeros.
     pub fn zeros(len: usize) -> Self {
         let storage = vec![0.0; len + LANES];
-        let start = storage.as_ptr().align_offset(LANES * size_of::<f32>()).min(LANES);
-        Self { storage, start, len }
+        let start = storage
+            .as_ptr()
+            .align_offset(LANES * size_of::<f32>())
+            .min(LANES);
+        Self {
+            storage,
+            start,
+            len,
+        }
     }
 
     /// A copy of `values`.

@@ -90,8 +90,22 @@ kernel! {
 }
 
 /// Writes `x * x_scale + y * y_scale + shift`.
-pub fn combine(x: &[f32], x_scale: &[f32], y: &[f32], y_scale: &[f32], shift: &[f32], output: &mut [f32]) {
-    combine_wide(x, &repeated(x_scale), y, &repeated(y_scale), &repeated(shift), output);
+pub fn combine(
+    x: &[f32],
+    x_scale: &[f32],
+    y: &[f32],
+    y_scale: &[f32],
+    shift: &[f32],
+    output: &mut [f32],
+) {
+    combine_wide(
+        x,
+        &repeated(x_scale),
+        y,
+        &repeated(y_scale),
+        &repeated(shift),
+        output,
+    );
 }
 
 kernel! {

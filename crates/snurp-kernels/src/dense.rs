@@ -41,11 +41,22 @@ impl Dense {
             })
             .collect();
         let product = Product::new(output.len() / self.outputs, &segments, self.weights.right());
-        Product { start: Start::Bias(&self.bias), finish, ..product }.write(output);
+        Product {
+            start: Start::Bias(&self.bias),
+            finish,
+            ..product
+        }
+        .write(output);
     }
 
     /// Writes the gradient of input number `index`. `weights` are those given to [`Dense::new`].
-    pub fn input_gradient(&self, weights: &[f32], index: usize, d_output: &[f32], d_input: &mut [f32]) {
+    pub fn input_gradient(
+        &self,
+        weights: &[f32],
+        index: usize,
+        d_output: &[f32],
+        d_input: &mut [f32],
+    ) {
         let transposed = self.transposed.get_or_init(|| {
             let mut rest = weights;
             let parts = self.widths.iter().map(|&width| {
@@ -58,11 +69,22 @@ impl Dense {
             parts.collect()
         });
         let segments = [Segment::rows(d_output, self.outputs, self.outputs, 0)];
-        Product::new(d_output.len() / self.outputs, &segments, transposed[index].right()).write(d_input);
+        Product::new(
+            d_output.len() / self.outputs,
+            &segments,
+            transposed[index].right(),
+        )
+        .write(d_input);
     }
 
     /// Adds to the gradients of the weights and, unless `d_bias` is empty, of the bias.
-    pub fn weight_gradient(&self, inputs: &[&[f32]], d_output: &[f32], d_weights: &mut [f32], d_bias: &mut [f32]) {
+    pub fn weight_gradient(
+        &self,
+        inputs: &[&[f32]],
+        d_output: &[f32],
+        d_weights: &mut [f32],
+        d_bias: &mut [f32],
+    ) {
         let mut spare = Vec::new();
         for (block, d_output) in d_output.chunks(GRADIENT_DEPTH * self.outputs).enumerate() {
             let depth = d_output.len() / self.outputs;
@@ -70,8 +92,15 @@ impl Dense {
             let mut first = 0;
             for (input, &width) in std::iter::zip(inputs, &self.widths) {
                 let left = &input[block * GRADIENT_DEPTH * width..];
-                let segments = [Segment { left, row_stride: 1, step: width, depth, right_offset: 0 }];
-                Product::new(width, &segments, right).add_to(&mut d_weights[first * self.outputs..]);
+                let segments = [Segment {
+                    left,
+                    row_stride: 1,
+                    step: width,
+                    depth,
+                    right_offset: 0,
+                }];
+                Product::new(width, &segments, right)
+                    .add_to(&mut d_weights[first * self.outputs..]);
                 first += width;
             }
             channels::sum(d_output, d_bias);

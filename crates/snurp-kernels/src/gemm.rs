@@ -8,8 +8,8 @@
 
 use fearless_simd::prelude::*;
 
-use crate::{Addend, Finish};
 use crate::lanes::{LANES, Vector, load, rectify, splat, store};
+use crate::{Addend, Finish};
 
 /// Left element `(row, k)` is `left[row * row_stride + k * step]`, and meets the right matrix's
 /// row that starts at `right_offset + k * right.step`.
@@ -25,7 +25,13 @@ pub(crate) struct Segment<'a> {
 impl<'a> Segment<'a> {
     /// Contiguous rows of `depth` values that meet a packed matrix from its row `first`.
     pub(crate) fn rows(left: &'a [f32], row_stride: usize, depth: usize, first: usize) -> Self {
-        Self { left, row_stride, step: 1, depth, right_offset: first * LANES }
+        Self {
+            left,
+            row_stride,
+            step: 1,
+            depth,
+            right_offset: first * LANES,
+        }
     }
 }
 
@@ -46,7 +52,12 @@ impl<'a> Right<'a> {
             spare.extend(values.iter().chain(&[0.0; LANES]));
             values = spare;
         }
-        Self { values, step: columns, panel_stride: LANES, columns }
+        Self {
+            values,
+            step: columns,
+            panel_stride: LANES,
+            columns,
+        }
     }
 }
 
@@ -74,11 +85,22 @@ impl<'a> Product<'a> {
     /// A product that overwrites a contiguous output.
     pub(crate) fn new(rows: usize, segments: &'a [Segment<'a>], right: Right<'a>) -> Self {
         let (start, finish) = (Start::Zero, Finish::default());
-        Self { rows, segments, right, start, finish, output_stride: right.columns }
+        Self {
+            rows,
+            segments,
+            right,
+            start,
+            finish,
+            output_stride: right.columns,
+        }
     }
 
     pub(crate) fn add_to(self, output: &mut [f32]) {
-        Self { start: Start::Output, ..self }.write(output);
+        Self {
+            start: Start::Output,
+            ..self
+        }
+        .write(output);
     }
 
     pub(crate) fn write(&self, output: &mut [f32]) {
@@ -94,14 +116,63 @@ impl<'a> Product<'a> {
             let right_end = reach(segment.right_offset, steps).saturating_add(LANES);
             assert!(left_end < segment.left.len() && right_end <= right.values.len());
         }
-        multiply(self, output);
+        if self
+            .segments
+            .iter()
+            .map(|segment| segment.depth)
+            .sum::<usize>()
+            <= 2 * DEPTH_BLOCK
+        {
+            return multiply(self, output);
+        }
+        let pieces = self.segments.iter().flat_map(|&segment| {
+            (0..segment.depth)
+                .step_by(DEPTH_BLOCK)
+                .map(move |first| Segment {
+                    left: &segment.left[first * segment.step..],
+                    depth: DEPTH_BLOCK.min(segment.depth - first),
+                    right_offset: segment.right_offset + first * right.step,
+                    ..segment
+                })
+        });
+        let pieces: Vec<_> = pieces.collect();
+        let (mut rest, mut start) = (&pieces[..], self.start);
+        while !rest.is_empty() {
+            let mut depth = 0;
+            let fits = |piece: &&Segment| {
+                depth += piece.depth;
+                depth <= DEPTH_BLOCK
+            };
+            let segments;
+            (segments, rest) = rest.split_at(rest.iter().take_while(fits).count());
+            let finish = if rest.is_empty() {
+                self.finish
+            } else {
+                Finish::default()
+            };
+            multiply(
+                &Product {
+                    segments,
+                    start,
+                    finish,
+                    ..*self
+                },
+                output,
+            );
+            start = Start::Output;
+        }
     }
 }
 
 /// `first` plus each count times its stride, saturating.
 fn reach(first: usize, steps: [(usize, usize); 2]) -> usize {
-    steps.iter().fold(first, |at, (count, stride)| at.saturating_add(count.saturating_mul(*stride)))
+    steps.iter().fold(first, |at, (count, stride)| {
+        at.saturating_add(count.saturating_mul(*stride))
+    })
 }
+
+/// A deep product is summed this much at a time, so that its part of the right matrix stays in cache.
+const DEPTH_BLOCK: usize = 512;
 
 /// Rows that share one pass over the right matrix. Every tile height divides it.
 const ROW_BLOCK: usize = 96;
@@ -164,8 +235,8 @@ fn tile<S: Simd, const M: usize, const N: usize>(
     if let Start::Bias(bias) = product.start {
         let mut first = [splat(simd, 0.0); N];
         for (n, sum) in first.iter_mut().enumerate() {
- *sum = load(simd, bias, (panel + n) * LANES);
- }
+            *sum = load(simd, bias, (panel + n) * LANES);
+        }
         sums = [first; M];
     }
     for segment in product.segments {
@@ -192,13 +263,10 @@ fn tile<S: Simd, const M: usize, const N: usize>(
     }
     let span = (M - 1) * stride + N * LANES;
     let last_live = LANES.min(right.columns - (panel + N - 1) * LANES);
-    let held = matches!(product.start, Start::Output);
-    let before = match product.finish.addend {
-        _ if held => Some(&*output),
-        Addend::Before(addend) => Some(addend),
-        _ => None,
-    };
-    if let Some(addend) = before {
+    if let Start::Output = product.start {
+        add(simd, &mut sums, &output[corner..], stride);
+    }
+    if let Addend::Before(addend) = product.finish.addend {
         add(simd, &mut sums, &addend[corner..], stride);
     }
     if let Some(slope) = product.finish.slope {
@@ -220,7 +288,13 @@ fn tile<S: Simd, const M: usize, const N: usize>(
     } else {
         // A copy, since indexing the sums themselves in a loop would keep them out of registers.
         let spilled = sums;
-        store_partial(spilled.as_flattened(), N, &mut output[corner..], stride, last_live);
+        store_partial(
+            spilled.as_flattened(),
+            N,
+            &mut output[corner..],
+            stride,
+            last_live,
+        );
     }
     M
 }
@@ -236,7 +310,10 @@ fn add<S: Simd, const M: usize, const N: usize>(
     let mut spare = std::mem::MaybeUninit::uninit();
     let (values, stride) = match values.get(..(M - 1) * stride + N * LANES) {
         Some(values) => (values, stride),
-        None => (padded_tile::<M, N>(values, stride, spare.write([[[0.0; LANES]; N]; M])), N * LANES),
+        None => (
+            padded_tile::<M, N>(values, stride, spare.write([[[0.0; LANES]; N]; M])),
+            N * LANES,
+        ),
     };
     for (m, sums) in sums.iter_mut().enumerate() {
         for (n, sum) in sums.iter_mut().enumerate() {

@@ -21,6 +21,7 @@ mod finish;
 mod gemm;
 mod lanes;
 mod packed;
+mod recurrent;
 mod window;
 
 pub mod channels;
@@ -34,4 +35,5 @@ pub use conv::{Conv, ConvShape};
 pub use dense::Dense;
 pub use finish::{Addend, Finish};
 pub use isa::Isa;
+pub use recurrent::{Cell, Recurrent};
 pub use window::Window;

@@ -16,7 +16,9 @@ impl<'a> Bags<'a> {
     /// Each position's rows.
     #[inline(always)]
     pub fn iter(self) -> impl Iterator<Item = &'a [u16]> {
-        self.bounds.windows(2).map(move |pair| &self.rows[pair[0] as usize..pair[1] as usize])
+        self.bounds
+            .windows(2)
+            .map(move |pair| &self.rows[pair[0] as usize..pair[1] as usize])
     }
 }
 

@@ -13,7 +13,11 @@ pub(crate) struct Packed {
 
 impl Packed {
     pub(crate) fn zeros(depth: usize, columns: usize) -> Self {
-        Self { values: Buffer::zeros(depth * columns.next_multiple_of(LANES)), depth, columns }
+        Self {
+            values: Buffer::zeros(depth * columns.next_multiple_of(LANES)),
+            depth,
+            columns,
+        }
     }
 
     /// Packs a row-major `[depth, columns]` matrix.
@@ -21,6 +25,11 @@ impl Packed {
         let mut packed = Self::zeros(matrix.len() / columns, columns);
         pack(matrix, columns, &mut packed.values);
         packed
+    }
+
+    /// `[panels, depth, 16]`.
+    pub(crate) fn panels_mut(&mut self) -> &mut [f32] {
+        &mut self.values
     }
 
     pub(crate) fn right(&self) -> Right<'_> {

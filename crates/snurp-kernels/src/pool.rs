@@ -35,7 +35,9 @@ impl Pool {
     #[inline(always)]
     fn rows(&self, output: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
         let (window, channels) = (self.window, self.channels);
-        window.live_taps(output, self.length).map(move |tap| window.source(output, tap) as usize * channels)
+        window
+            .live_taps(output, self.length)
+            .map(move |tap| window.source(output, tap) as usize * channels)
     }
 }
 

@@ -20,7 +20,13 @@ pub struct Window {
 impl Window {
     /// `width` adjacent taps at every position where all of them fit.
     pub fn new(width: usize) -> Self {
-        Self { width, stride: 1, dilation: 1, before: 0, after: 0 }
+        Self {
+            width,
+            stride: 1,
+            dilation: 1,
+            before: 0,
+            after: 0,
+        }
     }
 
     /// The same window, moved `stride` positions at a time.
@@ -35,9 +41,14 @@ impl Window {
 
     /// Padded as Keras's "same" is, for an input of `length`: the larger half goes after.
     pub fn same(self, length: usize) -> Self {
-        let covered = length.div_ceil(self.stride.max(1)).saturating_sub(1) * self.stride + self.span();
+        let covered =
+            length.div_ceil(self.stride.max(1)).saturating_sub(1) * self.stride + self.span();
         let padding = covered.saturating_sub(length) as isize;
-        Self { before: padding / 2, after: padding - padding / 2, ..self }
+        Self {
+            before: padding / 2,
+            after: padding - padding / 2,
+            ..self
+        }
     }
 
     /// The number of positions from the first tap to the last.
@@ -48,7 +59,9 @@ impl Window {
     /// The number of outputs for an input of `length`.
     pub fn outputs(&self, length: usize) -> usize {
         let padded = length.saturating_add_signed(self.before + self.after);
-        padded.checked_sub(self.span()).map_or(0, |spare| spare / self.stride + 1)
+        padded
+            .checked_sub(self.span())
+            .map_or(0, |spare| spare / self.stride + 1)
     }
 
     /// The input position under a tap, which may lie in the padding.
@@ -65,7 +78,12 @@ impl Window {
 
     /// The outputs at which `tap` meets an input of `length` and not its padding.
     pub(crate) fn live_outputs(&self, tap: usize, length: usize) -> Range<usize> {
-        inside(self.source(0, tap), self.stride, self.outputs(length), length)
+        inside(
+            self.source(0, tap),
+            self.stride,
+            self.outputs(length),
+            length,
+        )
     }
 }
 

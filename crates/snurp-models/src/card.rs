@@ -91,13 +91,19 @@ impl Card {
 
     /// The kinds of site that the model scores.
     pub fn kinds(&self) -> &[SiteKind] {
-        self.window.as_ref().map_or(&SiteKind::ALL, |window| &window.kinds)
+        self.window
+            .as_ref()
+            .map_or(&SiteKind::ALL, |window| &window.kinds)
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let rises = |line: &Calibration| line.slope.is_finite() && line.slope > 0.0 && line.intercept.is_finite();
+        let rises = |line: &Calibration| {
+            line.slope.is_finite() && line.slope > 0.0 && line.intercept.is_finite()
+        };
         if !(0.0..=1.0).contains(&self.threshold) || !self.calibration.iter().all(rises) {
-            return Err(Error::Unsuited("the threshold or the calibration is out of range".into()));
+            return Err(Error::Unsuited(
+                "the threshold or the calibration is out of range".into(),
+            ));
         }
         self.window.as_ref().map_or(Ok(()), WindowSpec::check)
     }
@@ -114,7 +120,11 @@ impl WindowSpec {
 
     /// The classes' names, in order.
     pub fn class_names(&self) -> Vec<String> {
-        self.kinds.iter().map(SiteKind::to_string).chain(["other".into()]).collect()
+        self.kinds
+            .iter()
+            .map(SiteKind::to_string)
+            .chain(["other".into()])
+            .collect()
     }
 
     fn check(&self) -> Result<()> {

@@ -21,7 +21,9 @@ pub enum Error {
         known: String,
     },
     /// The name is an architecture, which has no weights.
-    #[error("{name} is an architecture, not a trained model; train one with `snurp train --arch {name} {data} -o {name}.safetensors`")]
+    #[error(
+        "{name} is an architecture, not a trained model; train one with `snurp train --arch {name} {data} -o {name}.safetensors`"
+    )]
     Untrained {
         /// The architecture.
         name: String,

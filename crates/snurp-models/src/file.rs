@@ -33,14 +33,19 @@ struct Version {
 pub(crate) fn read(path: &Path) -> std::io::Result<Vec<u8>> {
     let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
     if file.metadata()?.len() > LARGEST_FILE {
-        return Err(std::io::Error::other("too large to be a model (over 1 GiB)"));
+        return Err(std::io::Error::other(
+            "too large to be a model (over 1 GiB)",
+        ));
     }
     file.take(LARGEST_FILE).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
 fn little_endian(values: &[f32]) -> Vec<u8> {
-    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+    values
+        .iter()
+        .flat_map(|value| value.to_le_bytes())
+        .collect()
 }
 
 pub(crate) fn checksum(weights: &[f32]) -> String {
@@ -52,31 +57,55 @@ pub(crate) fn encode(model: &Model) -> Result<Vec<u8>, String> {
     let mut tensors = Vec::new();
     for parameter in model.network().parameters() {
         let range = parameter.range();
-        let view = TensorView::new(Dtype::F32, parameter.shape.clone(), &bytes[4 * range.start..4 * range.end]);
+        let view = TensorView::new(
+            Dtype::F32,
+            parameter.shape.clone(),
+            &bytes[4 * range.start..4 * range.end],
+        );
         tensors.push((&parameter.name, view.map_err(|error| error.to_string())?));
     }
-    let header = Header { format: FORMAT, sha256: model.checksum(), card: &model.card };
+    let header = Header {
+        format: FORMAT,
+        sha256: model.checksum(),
+        card: &model.card,
+    };
     let header = serde_json::to_string(&header).map_err(|error| error.to_string())?;
-    safetensors::serialize(tensors, Some([(KEY.into(), header)].into())).map_err(|error| error.to_string())
+    safetensors::serialize(tensors, Some([(KEY.into(), header)].into()))
+        .map_err(|error| error.to_string())
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<Model, String> {
     let unreadable = |error| match bytes.get(8) {
         None if bytes.is_empty() => "the file is empty, so it holds no model".to_string(),
-        Some(b'{') => format!("the model file is cut off or damaged ({error}); copy or train it again"),
+        Some(b'{') => {
+            format!("the model file is cut off or damaged ({error}); copy or train it again")
+        }
         _ => "not a model file; give one that `snurp train` wrote".to_string(),
     };
     let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(unreadable)?;
-    let text = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY));
+    let text = metadata
+        .metadata()
+        .as_ref()
+        .and_then(|entries| entries.get(KEY));
     let text = text.ok_or("a safetensors file, but not a snurp model: it has no model card")?;
-    let damaged = |error: serde_json::Error| format!("the model card is damaged or from a newer snurp: {error}");
+    let damaged = |error: serde_json::Error| {
+        format!("the model card is damaged or from a newer snurp: {error}")
+    };
     let Version { format } = serde_json::from_str(text).map_err(damaged)?;
     if format > FORMAT {
-        return Err(format!("model format {format} is newer than this snurp reads ({FORMAT}); upgrade snurp"));
+        return Err(format!(
+            "model format {format} is newer than this snurp reads ({FORMAT}); upgrade snurp"
+        ));
     }
     let header: Header<Card> = serde_json::from_str(text).map_err(damaged)?;
-    let network = header.card.network(Purpose::Predict).map_err(|error| error.to_string())?;
-    let weights = flatten(&network, &SafeTensors::deserialize(bytes).map_err(unreadable)?)?;
+    let network = header
+        .card
+        .network(Purpose::Predict)
+        .map_err(|error| error.to_string())?;
+    let weights = flatten(
+        &network,
+        &SafeTensors::deserialize(bytes).map_err(unreadable)?,
+    )?;
     if checksum(&weights) != header.sha256 {
         return Err("the weights do not match their checksum, so the file is damaged; copy or train it again".into());
     }
@@ -88,19 +117,47 @@ fn flatten(network: &Network, tensors: &SafeTensors) -> Result<Vec<f32>, String>
     let mut weights = Vec::new();
     for parameter in network.parameters() {
         let name = &parameter.name;
-        let tensor = tensors.tensor(name).map_err(|_| format!("the tensor {name} is missing"))?;
+        let tensor = tensors
+            .tensor(name)
+            .map_err(|_| format!("the tensor {name} is missing"))?;
         if (tensor.dtype(), tensor.shape()) != (Dtype::F32, &parameter.shape) {
             let (dtype, found, expected) = (tensor.dtype(), tensor.shape(), &parameter.shape);
-            return Err(format!("the tensor {name} is {dtype} {found:?}, but the architecture needs F32 {expected:?}"));
+            return Err(format!(
+                "the tensor {name} is {dtype} {found:?}, but the architecture needs F32 {expected:?}"
+            ));
         }
-        weights.extend(tensor.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)));
-        if !weights[parameter.range()].iter().all(|weight| weight.is_finite()) {
-            return Err(format!("the tensor {name} holds a value that is not a number"));
+        weights.extend(
+            tensor
+                .data()
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&bytes| f32::from_le_bytes(bytes)),
+        );
+        if !weights[parameter.range()]
+            .iter()
+            .all(|weight| weight.is_finite())
+        {
+            return Err(format!(
+                "the tensor {name} holds a value that is not a number"
+            ));
         }
     }
-    let declared = |name: &&str| network.parameters().iter().any(|parameter| parameter.name == *name);
-    match tensors.names().into_iter().filter(|name| !declared(name)).min() {
-        Some(name) => Err(format!("the tensor {name:?} is not part of the architecture")),
+    let declared = |name: &&str| {
+        network
+            .parameters()
+            .iter()
+            .any(|parameter| parameter.name == *name)
+    };
+    match tensors
+        .names()
+        .into_iter()
+        .filter(|name| !declared(name))
+        .min()
+    {
+        Some(name) => Err(format!(
+            "the tensor {name:?} is not part of the architecture"
+        )),
         None => Ok(weights),
     }
 }

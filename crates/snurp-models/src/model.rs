@@ -27,31 +27,51 @@ impl Model {
         match (file::read(path), Architecture::named(&name)) {
             (Ok(bytes), _) => Self::from_bytes(&bytes, &name),
             (Err(_), Ok(architecture)) => {
-                let data = if architecture.reads_windows() { "--dataset DIR" } else { "--genome FASTA --annotation FILE" };
+                let data = if architecture.reads_windows() {
+                    "--dataset DIR"
+                } else {
+                    "--genome FASTA --annotation FILE"
+                };
                 Err(Error::Untrained { name, data })
             }
             (Err(cause), _) if cause.kind() == ErrorKind::NotFound => {
                 let known: Vec<_> = BUILT_IN.iter().map(|built_in| built_in.name).collect();
-                Err(Error::Unknown { name, known: known.join(", ") })
+                Err(Error::Unknown {
+                    name,
+                    known: known.join(", "),
+                })
             }
-            (Err(cause), _) => Err(Error::Read { path: path.into(), cause }),
+            (Err(cause), _) => Err(Error::Read {
+                path: path.into(),
+                cause,
+            }),
         }
     }
 
     /// Reads the bytes of a model file; `name` is for messages.
     pub fn from_bytes(bytes: &[u8], name: &str) -> Result<Self> {
-        file::decode(bytes).map_err(|cause| Error::Format { name: name.into(), cause })
+        file::decode(bytes).map_err(|cause| Error::Format {
+            name: name.into(),
+            cause,
+        })
     }
 
     /// The bytes of the model's file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        file::encode(self).map_err(|cause| Error::Format { name: "the model".into(), cause })
+        file::encode(self).map_err(|cause| Error::Format {
+            name: "the model".into(),
+            cause,
+        })
     }
 
     /// A model with starting weights drawn from `seed`.
     pub fn untrained(card: Card, seed: u64) -> Result<Self> {
         let network = card.network(Purpose::Predict)?;
-        Ok(Self { weights: network.draw_weights(seed), card, network })
+        Ok(Self {
+            weights: network.draw_weights(seed),
+            card,
+            network,
+        })
     }
 
     /// A model with the given flat weights. Those of layers that only training uses are dropped.
@@ -62,7 +82,11 @@ impl Model {
             return Err(snurp_core::Error::WeightCount { expected, found }.into());
         }
         weights.truncate(expected);
-        Ok(Self { card, network, weights })
+        Ok(Self {
+            card,
+            network,
+            weights,
+        })
     }
 
     /// The network that predicts.

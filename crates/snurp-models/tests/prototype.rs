@@ -14,14 +14,23 @@ fn the_prototypes_logits_are_reproduced_by_the_plan_and_by_plain_burn() {
         return eprintln!("skipped: SNURP_DATA is not set");
     };
     let folder = PathBuf::from(data).join("weights/snurpnet");
-    let network = Card::published(Architecture::named("snurpnet").unwrap()).network(Purpose::Predict).unwrap();
+    let network = Card::published(Architecture::named("snurpnet").unwrap())
+        .network(Purpose::Predict)
+        .unwrap();
     let bytes = std::fs::read(folder.join("prototype.safetensors")).unwrap();
     let tensors = SafeTensors::deserialize(&bytes).unwrap();
     let mut weights = Vec::new();
     for parameter in network.parameters() {
         let tensor = tensors.tensor(&parameter.name).unwrap();
         assert_eq!(tensor.shape(), parameter.shape);
-        weights.extend(tensor.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)));
+        weights.extend(
+            tensor
+                .data()
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&bytes| f32::from_le_bytes(bytes)),
+        );
     }
     assert_eq!(weights.len(), 62_260);
 
@@ -34,11 +43,18 @@ fn the_prototypes_logits_are_reproduced_by_the_plan_and_by_plain_burn() {
     tokens.encode(&mut inputs);
 
     let expected = std::fs::read_to_string(folder.join("expected.tsv")).unwrap();
-    let expected: Vec<Vec<_>> = expected.lines().skip(1).map(|line| line.split('\t').collect()).collect();
+    let expected: Vec<Vec<_>> = expected
+        .lines()
+        .skip(1)
+        .map(|line| line.split('\t').collect())
+        .collect();
     assert_eq!(tokens.iter().len(), expected.len());
     for device in [Device::Cpu, Device::Reference] {
         let mut workspace = Workspace::default();
-        let logits = Predictor::new(&network, &weights, device).unwrap().run(&inputs, &mut workspace).unwrap()[0];
+        let logits = Predictor::new(&network, &weights, device)
+            .unwrap()
+            .run(&inputs, &mut workspace)
+            .unwrap()[0];
         let mut worst = 0f32;
         for ((token, row), logits) in tokens.iter().zip(&expected).zip(logits.chunks(2)) {
             assert_eq!([&token.offset.to_string(), token.kind.as_str()], row[..2]);

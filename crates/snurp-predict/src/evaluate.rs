@@ -63,10 +63,23 @@ pub struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     /// Fails if the regions hold no annotated site.
     pub fn new(genome: &'a AnnotatedGenome, regions: Option<&'a Regions>) -> Result<Self> {
-        let evaluator = Self { genome, regions, calls: vec![Vec::new(); genome.genome().contigs().len()] };
-        if SiteKind::ALL.iter().all(|&kind| evaluator.positives(kind) == 0) {
-            let place = if regions.is_some() { "in the regions" } else { "on the genome" };
-            return Err(Error::Request(format!("no annotated splice site lies {place}, so there is nothing to measure")));
+        let evaluator = Self {
+            genome,
+            regions,
+            calls: vec![Vec::new(); genome.genome().contigs().len()],
+        };
+        if SiteKind::ALL
+            .iter()
+            .all(|&kind| evaluator.positives(kind) == 0)
+        {
+            let place = if regions.is_some() {
+                "in the regions"
+            } else {
+                "on the genome"
+            };
+            return Err(Error::Request(format!(
+                "no annotated splice site lies {place}, so there is nothing to measure"
+            )));
         }
         Ok(evaluator)
     }
@@ -75,7 +88,10 @@ impl<'a> Evaluator<'a> {
     /// of two calls on one site the later stands.
     pub fn add(&mut self, contig: usize, calls: &[Call]) {
         let inside = self.inside(contig);
-        let kept = calls.iter().filter(|call| inside(call.site)).map(|call| (call.site, call.probability));
+        let kept = calls
+            .iter()
+            .filter(|call| inside(call.site))
+            .map(|call| (call.site, call.probability));
         if let Some(calls) = self.calls.get_mut(contig) {
             calls.extend(kept);
         }
@@ -89,9 +105,17 @@ impl<'a> Evaluator<'a> {
             let truth = self.genome.sites_on(contig);
             let latest = calls.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last);
             let counted = latest.filter(|(site, _)| {
-                site.kind == kind && (!in_genes || self.genome.genes_on(contig, site.strand).contains(site.edge().start))
+                site.kind == kind
+                    && (!in_genes
+                        || self
+                            .genome
+                            .genes_on(contig, site.strand)
+                            .contains(site.edge().start))
             });
-            scored.extend(counted.map(|(site, probability)| (*probability, truth.binary_search(site).is_ok())));
+            scored.extend(
+                counted
+                    .map(|(site, probability)| (*probability, truth.binary_search(site).is_ok())),
+            );
         }
         Ranking::new(scored, self.positives(kind))
     }
@@ -100,31 +124,58 @@ impl<'a> Evaluator<'a> {
     pub fn finish(&mut self, thresholds: [Option<f32>; 2]) -> Result<Evaluation> {
         let [in_gene, genome] = [true, false].map(|in_genes| {
             let [donor, acceptor] = SiteKind::ALL.map(|kind| {
-                let (threshold, ranking) = (thresholds[kind.index()]?, self.ranking(kind, in_genes));
-                Some(Figures { top_k: ranking.top_k()?, pr_auc: ranking.average_precision()?, threshold, detection: ranking.at(threshold) })
+                let (threshold, ranking) =
+                    (thresholds[kind.index()]?, self.ranking(kind, in_genes));
+                Some(Figures {
+                    top_k: ranking.top_k()?,
+                    pr_auc: ranking.average_precision()?,
+                    threshold,
+                    detection: ranking.at(threshold),
+                })
             });
             let all = match (&donor, &acceptor) {
                 (Some(donor), Some(acceptor)) => donor.with(acceptor),
                 (donor, acceptor) => donor.clone().or(acceptor.clone())?,
             };
-            Some(Scope { all, donor, acceptor })
+            Some(Scope {
+                all,
+                donor,
+                acceptor,
+            })
         });
-        let (in_gene, genome) = in_gene.zip(genome).ok_or_else(|| Error::Request("no annotated site is of a kind that was called".into()))?;
+        let (in_gene, genome) = in_gene.zip(genome).ok_or_else(|| {
+            Error::Request("no annotated site is of a kind that was called".into())
+        })?;
         let found = &genome.all.detection;
-        Ok(Evaluation { sites: found.true_positives + found.false_negatives, in_gene, genome })
+        Ok(Evaluation {
+            sites: found.true_positives + found.false_negatives,
+            in_gene,
+            genome,
+        })
     }
 
     fn inside(&self, contig: usize) -> impl Fn(Site) -> bool + use<'a> {
-        let name = self.genome.genome().contigs().get(contig).map_or("", |contig| &contig.name);
+        let name = self
+            .genome
+            .genome()
+            .contigs()
+            .get(contig)
+            .map_or("", |contig| &contig.name);
         let spans = self.regions.map(|regions| regions.on(name));
-        move |site| spans.is_none_or(|spans| spans.is_some_and(|spans| spans.contains(site.edge().start)))
+        move |site| {
+            spans.is_none_or(|spans| spans.is_some_and(|spans| spans.contains(site.edge().start)))
+        }
     }
 
     /// The number of annotated sites of a kind in the regions.
     pub fn positives(&self, kind: SiteKind) -> usize {
         let count = |contig| {
             let inside = self.inside(contig);
-            self.genome.sites_on(contig).iter().filter(|&&site| site.kind == kind && inside(site)).count()
+            self.genome
+                .sites_on(contig)
+                .iter()
+                .filter(|&&site| site.kind == kind && inside(site))
+                .count()
         };
         (0..self.calls.len()).map(count).sum()
     }
@@ -148,13 +199,27 @@ impl Figures {
 
 impl Scanner {
     /// Scans the regions, or the whole genome, and measures the calls at the models' thresholds.
-    pub fn evaluate(&self, genome: &AnnotatedGenome, regions: Option<&Regions>) -> Result<Evaluation> {
+    pub fn evaluate(
+        &self,
+        genome: &AnnotatedGenome,
+        regions: Option<&Regions>,
+    ) -> Result<Evaluation> {
         let mut evaluator = Evaluator::new(genome, regions)?;
         let thresholds = SiteKind::ALL.map(|kind| self.threshold(kind));
-        let lowest = thresholds.into_iter().flatten().fold(LOWEST_RANKED, f32::min);
-        let options = ScanOptions { min_probability: Some(lowest), regions, ..Default::default() };
+        let lowest = thresholds
+            .into_iter()
+            .flatten()
+            .fold(LOWEST_RANKED, f32::min);
+        let options = ScanOptions {
+            min_probability: Some(lowest),
+            regions,
+            ..Default::default()
+        };
         self.scan_contigs(genome.genome().contigs(), &options, |found| {
-            genome.genome().find(&found.contig.name).inspect(|&contig| evaluator.add(contig, found.calls));
+            genome
+                .genome()
+                .find(&found.contig.name)
+                .inspect(|&contig| evaluator.add(contig, found.calls));
             Ok(())
         })?;
         evaluator.finish(thresholds)
@@ -163,13 +228,20 @@ impl Scanner {
 
 /// Measures a BED file of any tool's calls, with precision and recall from `threshold`. Beside the
 /// measures come notes for a user, a line each.
-pub fn evaluate_calls(calls: &Path, genome: &AnnotatedGenome, regions: Option<&Regions>, threshold: f32) -> Result<(Evaluation, Vec<String>)> {
+pub fn evaluate_calls(
+    calls: &Path,
+    genome: &AnnotatedGenome,
+    regions: Option<&Regions>,
+    threshold: f32,
+) -> Result<(Evaluation, Vec<String>)> {
     let mut evaluator = Evaluator::new(genome, regions)?;
     let (mut thresholds, mut skipped, mut stranger) = ([None; 2], 0u64, None);
     for record in snurp_seqio::read_calls(calls)? {
         let (name, call) = record?;
         let found = genome.genome().find(&name);
-        match found.filter(|&contig| call.site.edge().end <= genome.genome().contigs()[contig].sequence.len()) {
+        match found.filter(|&contig| {
+            call.site.edge().end <= genome.genome().contigs()[contig].sequence.len()
+        }) {
             Some(contig) => {
                 thresholds[call.site.kind.index()] = Some(threshold);
                 evaluator.add(contig, &[call]);
@@ -179,15 +251,29 @@ pub fn evaluate_calls(calls: &Path, genome: &AnnotatedGenome, regions: Option<&R
     }
     let (file, stranger) = (calls.display(), stranger.unwrap_or_default());
     if thresholds == [None; 2] {
-        let known = genome.genome().contigs().first().map_or("", |contig| &contig.name);
-        let cause = format!("no call lies on the genome: the first is on {stranger:?}, and the genome starts with {known:?}");
-        return Err(Error::Request(format!("{file}: {cause}; use files of one assembly")));
+        let known = genome
+            .genome()
+            .contigs()
+            .first()
+            .map_or("", |contig| &contig.name);
+        let cause = format!(
+            "no call lies on the genome: the first is on {stranger:?}, and the genome starts with {known:?}"
+        );
+        return Err(Error::Request(format!(
+            "{file}: {cause}; use files of one assembly"
+        )));
     }
     let mut notes = Vec::new();
     if skipped > 0 {
-        notes.push(format!("{file}: {skipped} calls skipped (not on the genome, such as one on {stranger:?})"));
+        notes.push(format!(
+            "{file}: {skipped} calls skipped (not on the genome, such as one on {stranger:?})"
+        ));
     }
-    let absent = SiteKind::ALL.into_iter().filter(|kind| thresholds[kind.index()].is_none());
-    notes.extend(absent.map(|kind| format!("{file}: there is no {kind} call, so {kind}s are not measured")));
+    let absent = SiteKind::ALL
+        .into_iter()
+        .filter(|kind| thresholds[kind.index()].is_none());
+    notes.extend(
+        absent.map(|kind| format!("{file}: there is no {kind} call, so {kind}s are not measured")),
+    );
     Ok((evaluator.finish(thresholds)?, notes))
 }

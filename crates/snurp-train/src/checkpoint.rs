@@ -31,38 +31,85 @@ pub(crate) struct State {
 
 impl State {
     fn tensors(&mut self) -> [(&'static str, &mut Vec<f32>); 3] {
-        [("weights", &mut self.weights), ("first_moments", &mut self.moments.first), ("second_moments", &mut self.moments.second)]
+        [
+            ("weights", &mut self.weights),
+            ("first_moments", &mut self.moments.first),
+            ("second_moments", &mut self.moments.second),
+        ]
     }
 
     /// `identity` is a JSON object of all that must be the same for a run to resume from this.
     pub(crate) fn save(&mut self, path: &Path, identity: &Value) -> Result<()> {
         let header = serde_json::json!({ "format": FORMAT, "identity": identity, "state": self });
-        let bytes = self.tensors().map(|(name, values)| (name, values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>()));
-        let views = bytes.iter().map(|(name, bytes)| Ok((name, TensorView::new(Dtype::F32, vec![bytes.len() / 4], bytes)?)));
+        let bytes = self.tensors().map(|(name, values)| {
+            (
+                name,
+                values
+                    .iter()
+                    .flat_map(|value| value.to_le_bytes())
+                    .collect::<Vec<_>>(),
+            )
+        });
+        let views = bytes.iter().map(|(name, bytes)| {
+            Ok((
+                name,
+                TensorView::new(Dtype::F32, vec![bytes.len() / 4], bytes)?,
+            ))
+        });
         let file = views
             .collect::<std::result::Result<Vec<_>, _>>()
-            .and_then(|views| safetensors::serialize(views, Some([(KEY.into(), header.to_string())].into())));
-        Ok(crate::run::write(path, &file.map_err(|error| refusal(path, error))?)?)
+            .and_then(|views| {
+                safetensors::serialize(views, Some([(KEY.into(), header.to_string())].into()))
+            });
+        Ok(crate::run::write(
+            path,
+            &file.map_err(|error| refusal(path, error))?,
+        )?)
     }
 
     pub(crate) fn load(path: &Path, identity: &Value, weight_count: usize) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(|error| snurp_seqio::Error::io(path, error))?;
-        let damaged = || refusal(path, "not a whole checkpoint; delete it and train from the start");
+        let damaged = || {
+            refusal(
+                path,
+                "not a whole checkpoint; delete it and train from the start",
+            )
+        };
         let (_, metadata) = SafeTensors::read_metadata(&bytes).map_err(|_| damaged())?;
-        let text = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY)).ok_or_else(damaged)?;
+        let text = metadata
+            .metadata()
+            .as_ref()
+            .and_then(|entries| entries.get(KEY))
+            .ok_or_else(damaged)?;
         let header: Value = serde_json::from_str(text).map_err(|_| damaged())?;
         if header["format"].as_u64().ok_or_else(damaged)? > FORMAT {
-            return Err(refusal(path, "written by a newer snurp; upgrade snurp to resume it"));
+            return Err(refusal(
+                path,
+                "written by a newer snurp; upgrade snurp to resume it",
+            ));
         }
         let mut settings = identity.as_object().into_iter().flatten();
-        if let Some((name, _)) = settings.find(|(name, value)| header["identity"][name] != **value) {
-            return Err(refusal(path, format!("written by a run with another {name}; resume with the same one, or delete the checkpoint")));
+        if let Some((name, _)) = settings.find(|(name, value)| header["identity"][name] != **value)
+        {
+            return Err(refusal(
+                path,
+                format!(
+                    "written by a run with another {name}; resume with the same one, or delete the checkpoint"
+                ),
+            ));
         }
         let mut state = Self::deserialize(&header["state"]).map_err(|_| damaged())?;
         let tensors = SafeTensors::deserialize(&bytes).map_err(|_| damaged())?;
         for (name, values) in state.tensors() {
             let tensor = tensors.tensor(name).map_err(|_| damaged())?;
-            values.extend(tensor.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)));
+            values.extend(
+                tensor
+                    .data()
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&bytes| f32::from_le_bytes(bytes)),
+            );
             if values.len() != weight_count && (name == "weights" || !values.is_empty()) {
                 return Err(damaged());
             }

@@ -38,7 +38,9 @@ pub enum Error {
 }
 
 fn kept(checkpoint: &Option<PathBuf>, words: &str) -> String {
-    checkpoint.as_ref().map_or(String::new(), |path| format!("; {words} {}", path.display()))
+    checkpoint.as_ref().map_or(String::new(), |path| {
+        format!("; {words} {}", path.display())
+    })
 }
 
 /// A result with this crate's [`Error`].

@@ -21,10 +21,16 @@ impl Candidates {
         let mut ranked = Vec::new();
         for (examples, calibration) in self.examples.iter().zip(&mut card.calibration) {
             *calibration = Calibration::fit(examples);
-            ranked.extend(examples.iter().map(|&(logit, is_site, weight)| (calibration.probability(logit), is_site, f64::from(weight))));
+            ranked.extend(examples.iter().map(|&(logit, is_site, weight)| {
+                (calibration.probability(logit), is_site, f64::from(weight))
+            }));
         }
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let sites: f64 = ranked.iter().filter(|example| example.1).map(|example| example.2).sum();
+        let sites: f64 = ranked
+            .iter()
+            .filter(|example| example.1)
+            .map(|example| example.2)
+            .sum();
         let (mut called, mut found, mut best) = (0.0, 0.0, 0.0);
         for tied in ranked.chunk_by(|a, b| a.0 == b.0) {
             for &(_, is_site, weight) in tied {
@@ -49,7 +55,12 @@ mod tests {
     #[test]
     fn the_threshold_counts_each_example_by_its_weight() {
         let mut candidates = Candidates::default();
-        for (logit, is_site, weight) in [(4.0, true, 10.0), (2.0, false, 100.0), (1.0, true, 10.0), (-3.0, false, 880.0)] {
+        for (logit, is_site, weight) in [
+            (4.0, true, 10.0),
+            (2.0, false, 100.0),
+            (1.0, true, 10.0),
+            (-3.0, false, 880.0),
+        ] {
             candidates.push(SiteKind::Donor, logit, is_site, weight);
         }
         let mut card = Card::new(Architecture::SnurpNet(Default::default()), None);

@@ -36,28 +36,62 @@ pub(crate) fn norm(values: &[f32]) -> f32 {
 }
 
 impl Update<'_> {
-    pub(crate) fn apply(&self, network: &Network, mut weights: &mut [f32], gradient: &[f32], moments: &mut Moments) {
+    pub(crate) fn apply(
+        &self,
+        network: &Network,
+        mut weights: &mut [f32],
+        gradient: &[f32],
+        moments: &mut Moments,
+    ) {
         moments.first.resize(weights.len(), 0.0);
         moments.second.resize(weights.len(), 0.0);
         let (mut first, mut second) = (&mut moments.first[..], &mut moments.second[..]);
         let slots = network.parameters().iter().filter_map(|parameter| {
             let next = ..parameter.range().len();
-            let (weights, first, second) = (weights.split_off_mut(next)?, first.split_off_mut(next)?, second.split_off_mut(next)?);
-            (parameter.role != Role::Statistic).then(|| Slot { parameter, weights, gradient: &gradient[parameter.range()], first, second })
+            let (weights, first, second) = (
+                weights.split_off_mut(next)?,
+                first.split_off_mut(next)?,
+                second.split_off_mut(next)?,
+            );
+            (parameter.role != Role::Statistic).then(|| Slot {
+                parameter,
+                weights,
+                gradient: &gradient[parameter.range()],
+                first,
+                second,
+            })
         });
-        slots.collect::<Vec<_>>().into_par_iter().for_each(|slot| match self.recipe.optimiser {
-            Method::Muon { rate_share, momentum, betas } => match (slot.parameter.role, &slot.parameter.shape[..]) {
-                (Role::Matrix, &[rows, columns]) if rows.min(columns) >= 16 => self.muon(slot, (rows, columns), self.rate * rate_share, momentum),
-                _ => self.adam(slot, betas, 1e-8),
-            },
-        });
+        slots
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .for_each(|slot| match self.recipe.optimiser {
+                Method::Muon {
+                    rate_share,
+                    momentum,
+                    betas,
+                } => match (slot.parameter.role, &slot.parameter.shape[..]) {
+                    (Role::Matrix, &[rows, columns]) if rows.min(columns) >= 16 => {
+                        self.muon(slot, (rows, columns), self.rate * rate_share, momentum)
+                    }
+                    _ => self.adam(slot, betas, 1e-8),
+                },
+            });
     }
 
     /// Adam as Keras has it: `epsilon` is added before the correction for the moments' zero start.
     fn adam(&self, slot: Slot, [beta1, beta2]: [f32; 2], epsilon: f32) {
         let unbiased = |beta: f32| 1.0 - beta.powf(self.number as f32);
-        let (step, kept) = (self.rate * unbiased(beta2).sqrt() / unbiased(beta1), 1.0 - self.rate * self.recipe.weight_decay);
-        for (((weight, gradient), first), second) in slot.weights.iter_mut().zip(slot.gradient).zip(slot.first).zip(slot.second) {
+        let (step, kept) = (
+            self.rate * unbiased(beta2).sqrt() / unbiased(beta1),
+            1.0 - self.rate * self.recipe.weight_decay,
+        );
+        for (((weight, gradient), first), second) in slot
+            .weights
+            .iter_mut()
+            .zip(slot.gradient)
+            .zip(slot.first)
+            .zip(slot.second)
+        {
             *first += (1.0 - beta1) * (gradient - *first);
             *second += (1.0 - beta2) * (gradient * gradient - *second);
             *weight = *weight * kept - step * *first / (second.sqrt() + epsilon);
@@ -66,15 +100,27 @@ impl Update<'_> {
 
     /// Nesterov momentum, with the step's singular values brought near one.
     fn muon(&self, slot: Slot, shape: (usize, usize), rate: f32, momentum: f32) {
-        let ahead = slot.first.iter_mut().zip(slot.gradient).map(|(velocity, gradient)| {
-            *velocity = momentum * *velocity + gradient;
-            gradient + momentum * *velocity
-        });
+        let ahead = slot
+            .first
+            .iter_mut()
+            .zip(slot.gradient)
+            .map(|(velocity, gradient)| {
+                *velocity = momentum * *velocity + gradient;
+                gradient + momentum * *velocity
+            });
         let ahead: Vec<_> = ahead.collect();
-        let Ok(matrix) = ArrayView2::from_shape(shape, &ahead) else { return };
+        let Ok(matrix) = ArrayView2::from_shape(shape, &ahead) else {
+            return;
+        };
         let step = orthogonalise(&matrix / (norm(&ahead) + 1e-7));
-        let (size, kept) = (rate * 0.2 * (shape.0.max(shape.1) as f32).sqrt(), 1.0 - rate * self.recipe.weight_decay);
-        slot.weights.iter_mut().zip(&step).for_each(|(weight, step)| *weight = *weight * kept - size * step);
+        let (size, kept) = (
+            rate * 0.2 * (shape.0.max(shape.1) as f32).sqrt(),
+            1.0 - rate * self.recipe.weight_decay,
+        );
+        slot.weights
+            .iter_mut()
+            .zip(&step)
+            .for_each(|(weight, step)| *weight = *weight * kept - size * step);
     }
 }
 
@@ -102,6 +148,12 @@ mod tests {
         let tall = ndarray::array![[0.9, 0.0], [0.0, 0.02], [0.0, 0.0]];
         let levelled = orthogonalise(tall);
         assert_eq!(levelled.dim(), (3, 2));
-        assert!(levelled.diag().iter().all(|value| (0.65..1.25).contains(value)), "{levelled}");
+        assert!(
+            levelled
+                .diag()
+                .iter()
+                .all(|value| (0.65..1.25).contains(value)),
+            "{levelled}"
+        );
     }
 }

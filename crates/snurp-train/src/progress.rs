@@ -41,6 +41,8 @@ pub type Observer<'a> = &'a mut dyn FnMut(Event) -> ControlFlow<()>;
 impl std::fmt::Display for Record {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "step {}: loss {:.4}", self.step, self.loss)?;
-        self.figures.iter().try_for_each(|(name, value)| write!(f, ", {name} {value:.4}"))
+        self.figures
+            .iter()
+            .try_for_each(|(name, value)| write!(f, ", {name} {value:.4}"))
     }
 }

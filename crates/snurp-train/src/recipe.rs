@@ -77,7 +77,12 @@ pub(crate) struct Moment {
 impl Schedule {
     pub(crate) fn factor(&self, Moment { done }: Moment) -> f32 {
         match *self {
-            Self::Trapezoid { rise_until, hold_until } => (done / rise_until).min((1.0 - done) / (1.0 - hold_until)).clamp(0.0, 1.0),
+            Self::Trapezoid {
+                rise_until,
+                hold_until,
+            } => (done / rise_until)
+                .min((1.0 - done) / (1.0 - hold_until))
+                .clamp(0.0, 1.0),
         }
     }
 }
@@ -89,9 +94,16 @@ impl Recipe {
             length: Length::Steps(15_000),
             batch: 8,
             crop: 9216,
-            optimiser: Method::Muon { rate_share: 0.75, momentum: 0.95, betas: [0.9, 0.99] },
+            optimiser: Method::Muon {
+                rate_share: 0.75,
+                momentum: 0.95,
+                betas: [0.9, 0.99],
+            },
             rate: 0.004,
-            schedule: Schedule::Trapezoid { rise_until: 0.04, hold_until: 0.3 },
+            schedule: Schedule::Trapezoid {
+                rise_until: 0.04,
+                hold_until: 0.3,
+            },
             weight_decay: 0.05,
             clip_norm: Some(5.0),
         }
@@ -103,9 +115,15 @@ impl Recipe {
             Length::Steps(count) | Length::Epochs(count) => count as f64,
             Length::Minutes(minutes) => minutes,
         };
-        let settings = [("length of training", length), ("batch", self.batch as f64), ("rate", self.rate.into())];
+        let settings = [
+            ("length of training", length),
+            ("batch", self.batch as f64),
+            ("rate", self.rate.into()),
+        ];
         match settings.iter().find(|setting| !positive(setting.1)) {
-            Some((name, value)) => Err(Error::Unsuited(format!("the {name} is {value}, but must be above zero"))),
+            Some((name, value)) => Err(Error::Unsuited(format!(
+                "the {name} is {value}, but must be above zero"
+            ))),
             None => Ok(()),
         }
     }

@@ -57,8 +57,13 @@ impl Run {
     /// Writes the finished model, whole or not at all, and only then removes the checkpoint.
     pub fn save(&self, model: &Model, path: &Path) -> Result<()> {
         write(path, &model.to_bytes()?)?;
-        match self.checkpoint.as_deref().filter(|checkpoint| checkpoint.exists()) {
-            Some(checkpoint) => Ok(std::fs::remove_file(checkpoint).map_err(|error| snurp_seqio::Error::io(checkpoint, error))?),
+        match self
+            .checkpoint
+            .as_deref()
+            .filter(|checkpoint| checkpoint.exists())
+        {
+            Some(checkpoint) => Ok(std::fs::remove_file(checkpoint)
+                .map_err(|error| snurp_seqio::Error::io(checkpoint, error))?),
             None => Ok(()),
         }
     }
@@ -67,7 +72,11 @@ impl Run {
     pub(crate) fn starting_weights(&self, card: &Card) -> Result<Vec<f32>> {
         let mut weights = card.network(Purpose::Train)?.draw_weights(self.seed);
         if let Some(init) = &self.init {
-            let layout = |card: &Card| card.window.as_ref().map(|window| (window.length, window.offsets, window.kinds.clone()));
+            let layout = |card: &Card| {
+                card.window
+                    .as_ref()
+                    .map(|window| (window.length, window.offsets, window.kinds.clone()))
+            };
             if init.card.architecture != card.architecture || layout(&init.card) != layout(card) {
                 let (from, to) = (init.card.architecture.name(), card.architecture.name());
                 return Err(Error::Unsuited(format!(

@@ -36,7 +36,8 @@ pub(crate) trait Task {
 
 /// The generator for one part of one step.
 pub(crate) fn generator(seed: u64, step: u64, part: u64) -> Pcg64Mcg {
-    let mix = |state: u64, value: u64| rand::Rng::next_u64(&mut Pcg64Mcg::seed_from_u64(state ^ value));
+    let mix =
+        |state: u64, value: u64| rand::Rng::next_u64(&mut Pcg64Mcg::seed_from_u64(state ^ value));
     Pcg64Mcg::seed_from_u64([seed, step, part].into_iter().fold(0, mix))
 }
 
@@ -56,7 +57,14 @@ struct Trainer<'a, T> {
 }
 
 /// Trains a model for `card`, whose provenance it fills in.
-pub(crate) fn train(run: &Run, task: &impl Task, mut card: Card, data: Vec<DataFile>, settings: Value, observer: Observer) -> Result<Model> {
+pub(crate) fn train(
+    run: &Run,
+    task: &impl Task,
+    mut card: Card,
+    data: Vec<DataFile>,
+    settings: Value,
+    observer: Observer,
+) -> Result<Model> {
     run.recipe.check()?;
     run.device.check()?;
     let start = run.init.as_ref().map(Model::checksum);
@@ -78,8 +86,16 @@ pub(crate) fn train(run: &Run, task: &impl Task, mut card: Card, data: Vec<DataF
     let network = card.network(Purpose::Train)?;
     let state = match run.checkpoint.as_deref().filter(|path| path.exists()) {
         Some(path) if run.resume => State::load(path, &identity, network.weight_count())?,
-        Some(path) => return Err(refusal(path, "an unfinished run left this checkpoint; give --resume to go on from it, or delete it")),
-        None => State { weights: run.starting_weights(&card)?, ..Default::default() },
+        Some(path) => {
+            return Err(refusal(
+                path,
+                "an unfinished run left this checkpoint; give --resume to go on from it, or delete it",
+            ));
+        }
+        None => State {
+            weights: run.starting_weights(&card)?,
+            ..Default::default()
+        },
     };
     if run.resume {
         let note = match state.step {
@@ -89,7 +105,18 @@ pub(crate) fn train(run: &Run, task: &impl Task, mut card: Card, data: Vec<DataF
         let _ = observer(Event::Note(&note));
     }
     let (earlier, origin) = (state.seconds, (0.0, 0.0));
-    Trainer { run, task, card, network, identity, state, earlier, validation: 0.0, origin }.go(observer)
+    Trainer {
+        run,
+        task,
+        card,
+        network,
+        identity,
+        state,
+        earlier,
+        validation: 0.0,
+        origin,
+    }
+    .go(observer)
 }
 
 impl<T: Task> Trainer<'_, T> {
@@ -107,13 +134,21 @@ impl<T: Task> Trainer<'_, T> {
                 self.validation = started.elapsed().as_secs_f64();
                 self.record(figures, observer);
             }
-            let stop = observer(Event::Step { step: self.state.step, done: done.min(1.0), loss }).is_break();
+            let stop = observer(Event::Step {
+                step: self.state.step,
+                done: done.min(1.0),
+                loss,
+            })
+            .is_break();
             if stop || saved.elapsed() > CHECKPOINT_EVERY {
                 self.save()?;
                 saved = Instant::now();
             }
             if stop {
-                return Err(Error::Stopped { step: self.state.step, checkpoint: self.run.checkpoint.clone() });
+                return Err(Error::Stopped {
+                    step: self.state.step,
+                    checkpoint: self.run.checkpoint.clone(),
+                });
             }
         }
         let mut model = self.model()?;
@@ -137,7 +172,11 @@ impl<T: Task> Trainer<'_, T> {
             Length::Minutes(minutes) => {
                 let (began, done) = self.origin;
                 let left = 60.0 * minutes - 1.5 * self.validation - began;
-                if left > 0.0 { done + (1.0 - done) * (self.seconds() - began) / left } else { 1.0 }
+                if left > 0.0 {
+                    done + (1.0 - done) * (self.seconds() - began) / left
+                } else {
+                    1.0
+                }
             }
         }
     }
@@ -145,37 +184,71 @@ impl<T: Task> Trainer<'_, T> {
     fn step(&mut self) -> Result<f64> {
         let recipe = &self.run.recipe;
         let learner = Learner::new(&self.network, &self.state.weights, self.run.device)?;
-        let (Gradients { weights: mut gradient, .. }, loss) = self.task.gradients(&learner, self.state.step);
+        let (
+            Gradients {
+                weights: mut gradient,
+                ..
+            },
+            loss,
+        ) = self.task.gradients(&learner, self.state.step);
         gradient.resize(self.state.weights.len(), 0.0);
         let length = norm(&gradient);
         if !(loss.is_finite() && length.is_finite()) {
             let checkpoint = self.run.checkpoint.clone().filter(|path| path.exists());
-            return Err(Error::Diverged { step: self.state.step + 1, checkpoint });
+            return Err(Error::Diverged {
+                step: self.state.step + 1,
+                checkpoint,
+            });
         }
         if let Some(limit) = recipe.clip_norm.filter(|&limit| length > limit) {
-            gradient.iter_mut().for_each(|value| *value *= limit / length);
+            gradient
+                .iter_mut()
+                .for_each(|value| *value *= limit / length);
         }
-        let rate = recipe.rate * recipe.schedule.factor(Moment { done: self.done(0.5) as f32 });
+        let rate = recipe.rate
+            * recipe.schedule.factor(Moment {
+                done: self.done(0.5) as f32,
+            });
         let state = &mut self.state;
         state.step += 1;
-        Update { recipe, rate, number: state.step }.apply(&self.network, &mut state.weights, &gradient, &mut state.moments);
+        Update {
+            recipe,
+            rate,
+            number: state.step,
+        }
+        .apply(
+            &self.network,
+            &mut state.weights,
+            &gradient,
+            &mut state.moments,
+        );
         state.loss = (state.loss.0 + loss, state.loss.1 + 1);
         Ok(loss)
     }
 
     fn model(&self) -> Result<Model> {
-        Ok(Model::with_weights(self.card.clone(), self.state.weights.clone())?)
+        Ok(Model::with_weights(
+            self.card.clone(),
+            self.state.weights.clone(),
+        )?)
     }
 
     fn record(&mut self, figures: BTreeMap<String, f64>, observer: Observer) {
         let (sum, count) = std::mem::take(&mut self.state.loss);
-        let record = Record { step: self.state.step, loss: sum / count.max(1) as f64, figures };
+        let record = Record {
+            step: self.state.step,
+            loss: sum / count.max(1) as f64,
+            figures,
+        };
         let _ = observer(Event::Validated(&record));
         self.state.history.push(record);
     }
 
     fn save(&mut self) -> Result<()> {
         self.state.seconds = self.seconds();
-        self.run.checkpoint.as_deref().map_or(Ok(()), |path| self.state.save(path, &self.identity))
+        self.run
+            .checkpoint
+            .as_deref()
+            .map_or(Ok(()), |path| self.state.save(path, &self.identity))
     }
 }

@@ -13,7 +13,9 @@ use crate::report::{Reporter, ratio};
 ///
 /// Gives top-k accuracy, PR-AUC, precision and recall, inside multi-exon genes and genome-wide.
 #[derive(Args)]
-#[command(after_help = "Example:\n  snurp evaluate --genome genome.fa.gz --annotation genes.gff3 --regions test.bed")]
+#[command(
+    after_help = "Example:\n  snurp evaluate --genome genome.fa.gz --annotation genes.gff3 --regions test.bed"
+)]
 pub struct Evaluate {
     /// The genome
     #[arg(short, long, value_name = "FASTA")]
@@ -51,16 +53,29 @@ pub struct Evaluate {
 
 impl Evaluate {
     pub fn run(&self, reporter: &Reporter) -> Result<()> {
-        let inputs = [&self.genome, &self.annotation].into_iter().chain(&self.regions).chain(&self.calls);
+        let inputs = [&self.genome, &self.annotation]
+            .into_iter()
+            .chain(&self.regions)
+            .chain(&self.calls);
         let mut output = self.destination.create(inputs.chain(&self.models.models))?;
         let regions = self.regions.as_deref().map(Regions::read).transpose()?;
         let genome = AnnotatedGenome::read(&self.genome, &self.annotation)?;
         reporter.notes(genome.notes());
-        reporter.notes(regions.as_ref().map(|regions| regions.check(genome.genome())).transpose()?.unwrap_or_default());
+        reporter.notes(
+            regions
+                .as_ref()
+                .map(|regions| regions.check(genome.genome()))
+                .transpose()?
+                .unwrap_or_default(),
+        );
         let evaluation = match &self.calls {
-            None => self.models.scanner(self.compute.device, reporter)?.evaluate(&genome, regions.as_ref())?,
+            None => self
+                .models
+                .scanner(self.compute.device, reporter)?
+                .evaluate(&genome, regions.as_ref())?,
             Some(calls) => {
-                let (evaluation, notes) = evaluate_calls(calls, &genome, regions.as_ref(), self.threshold)?;
+                let (evaluation, notes) =
+                    evaluate_calls(calls, &genome, regions.as_ref(), self.threshold)?;
                 reporter.notes(notes);
                 evaluation
             }
@@ -74,13 +89,38 @@ impl Evaluate {
 }
 
 fn write_table(output: &mut impl Write, evaluation: &Evaluation) -> std::io::Result<()> {
-    writeln!(output, "scope     kind        sites   top-k  PR-AUC  threshold  precision  recall")?;
-    for (name, scope) in [("in genes", &evaluation.in_gene), ("genome", &evaluation.genome)] {
-        let rows = [("donor", scope.donor.as_ref()), ("acceptor", scope.acceptor.as_ref()), ("all", Some(&scope.all))];
-        for (kind, figures) in rows.into_iter().filter_map(|(kind, figures)| Some((kind, figures?))) {
-            let (found, top_k, pr_auc, threshold) = (&figures.detection, figures.top_k, figures.pr_auc, figures.threshold);
-            let (sites, precision, recall) = (found.true_positives + found.false_negatives, ratio(found.precision, 4), ratio(found.recall, 4));
-            writeln!(output, "{name:<9} {kind:<8} {sites:>8}  {top_k:.4}  {pr_auc:.4}  {threshold:>9.4}  {precision:>9}  {recall:>6}")?;
+    writeln!(
+        output,
+        "scope     kind        sites   top-k  PR-AUC  threshold  precision  recall"
+    )?;
+    for (name, scope) in [
+        ("in genes", &evaluation.in_gene),
+        ("genome", &evaluation.genome),
+    ] {
+        let rows = [
+            ("donor", scope.donor.as_ref()),
+            ("acceptor", scope.acceptor.as_ref()),
+            ("all", Some(&scope.all)),
+        ];
+        for (kind, figures) in rows
+            .into_iter()
+            .filter_map(|(kind, figures)| Some((kind, figures?)))
+        {
+            let (found, top_k, pr_auc, threshold) = (
+                &figures.detection,
+                figures.top_k,
+                figures.pr_auc,
+                figures.threshold,
+            );
+            let (sites, precision, recall) = (
+                found.true_positives + found.false_negatives,
+                ratio(found.precision, 4),
+                ratio(found.recall, 4),
+            );
+            writeln!(
+                output,
+                "{name:<9} {kind:<8} {sites:>8}  {top_k:.4}  {pr_auc:.4}  {threshold:>9.4}  {precision:>9}  {recall:>6}"
+            )?;
         }
     }
     Ok(())

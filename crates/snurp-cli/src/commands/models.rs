@@ -24,13 +24,18 @@ impl List {
     pub fn run(&self) -> Result<()> {
         let description = match &self.name {
             None => {
-                let models = BUILT_IN.iter().map(|built_in| Ok(model(built_in.name, built_in.summary, &built_in.load()?)));
+                let models = BUILT_IN
+                    .iter()
+                    .map(|built_in| Ok(model(built_in.name, built_in.summary, &built_in.load()?)));
                 let architectures = Architecture::all().into_iter().map(architecture);
                 json!({ "models": models.collect::<Result<Vec<_>>>()?, "architectures": architectures.collect::<Result<Vec<_>>>()? })
             }
             Some(path) => {
                 let name = path.display().to_string();
-                let summary = BUILT_IN.iter().find(|built_in| built_in.name == name).map_or("a model file", |built_in| built_in.summary);
+                let summary = BUILT_IN
+                    .iter()
+                    .find(|built_in| built_in.name == name)
+                    .map_or("a model file", |built_in| built_in.summary);
                 match Architecture::named(&name) {
                     Ok(named) if !path.is_file() => architecture(named)?,
                     _ => model(&name, summary, &Model::open(path)?),
@@ -49,7 +54,9 @@ impl List {
 
 /// The card as JSON, with each `f32` in its shortest form.
 fn card(card: &Card) -> Value {
-    serde_json::to_string(card).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
+    serde_json::to_string(card)
+        .and_then(|text| serde_json::from_str(&text))
+        .unwrap_or_default()
 }
 
 fn model(name: &str, summary: &str, model: &Model) -> Value {
@@ -74,14 +81,23 @@ fn architecture(architecture: Architecture) -> Result<Value> {
 }
 
 fn text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), String::from)
 }
 
 fn write_list(output: &mut impl Write, lists: &Value) -> std::io::Result<()> {
-    for (key, title) in [("models", "Built-in models, for --model:"), ("architectures", "\nArchitectures, for `snurp train --arch`:")] {
+    for (key, title) in [
+        ("models", "Built-in models, for --model:"),
+        (
+            "architectures",
+            "\nArchitectures, for `snurp train --arch`:",
+        ),
+    ] {
         writeln!(output, "{title}")?;
         for entry in lists[key].as_array().into_iter().flatten() {
-            let [name, parameters, summary] = ["name", "parameters", "summary"].map(|field| text(&entry[field]));
+            let [name, parameters, summary] =
+                ["name", "parameters", "summary"].map(|field| text(&entry[field]));
             writeln!(output, "  {name:<15} {parameters:>9} parameters  {summary}")?;
         }
     }
@@ -90,18 +106,49 @@ fn write_list(output: &mut impl Write, lists: &Value) -> std::io::Result<()> {
 
 fn write_fields(output: &mut impl Write, description: &Value) -> std::io::Result<()> {
     let provenance = &description["provenance"];
-    let own = ["name", "summary", "architecture", "parameters", "window", "kinds", "threshold", "intron_lengths", "sha256"];
-    let fields = own.map(|key| (key, &description[key])).into_iter().chain(["maker", "steps", "seed", "licence"].map(|key| (key, &provenance[key])));
+    let own = [
+        "name",
+        "summary",
+        "architecture",
+        "parameters",
+        "window",
+        "kinds",
+        "threshold",
+        "intron_lengths",
+        "sha256",
+    ];
+    let fields = own
+        .map(|key| (key, &description[key]))
+        .into_iter()
+        .chain(["maker", "steps", "seed", "licence"].map(|key| (key, &provenance[key])));
     for (key, value) in fields.filter(|(_, value)| !value.is_null()) {
         writeln!(output, "{:<15} {}", key.replace('_', " "), text(value))?;
     }
-    for file in provenance["data"].as_array().into_iter().flatten().collect::<Vec<_>>().chunk_by(|a, b| a["source"] == b["source"]) {
+    for file in provenance["data"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .chunk_by(|a, b| a["source"] == b["source"])
+    {
         let names: Vec<_> = file.iter().map(|file| text(&file["file"])).collect();
-        writeln!(output, "{:<15} {}: {}", "trained on", text(&file[0]["source"]), names.join(", "))?;
+        writeln!(
+            output,
+            "{:<15} {}: {}",
+            "trained on",
+            text(&file[0]["source"]),
+            names.join(", ")
+        )?;
     }
     for (source, figures) in provenance["validation"].as_object().into_iter().flatten() {
-        if let [Some(genes), Some(genome)] = ["in_gene", "genome"].map(|scope| figures[scope]["top_k"].as_f64()) {
-            writeln!(output, "{:<15} {source}: top-k {genes:.3} in genes, {genome:.3} genome-wide", "validation")?;
+        if let [Some(genes), Some(genome)] =
+            ["in_gene", "genome"].map(|scope| figures[scope]["top_k"].as_f64())
+        {
+            writeln!(
+                output,
+                "{:<15} {source}: top-k {genes:.3} in genes, {genome:.3} genome-wide",
+                "validation"
+            )?;
         }
     }
     Ok(())

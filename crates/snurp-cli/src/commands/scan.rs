@@ -51,21 +51,36 @@ pub struct Scan {
 impl Scan {
     pub fn run(&self, reporter: &Reporter) -> Result<()> {
         let started = Instant::now();
-        let mut output = self.destination.create(self.models.models.iter().chain([&self.fasta]).chain(&self.regions))?;
+        let mut output = self.destination.create(
+            self.models
+                .models
+                .iter()
+                .chain([&self.fasta])
+                .chain(&self.regions),
+        )?;
         let scanner = self.models.scanner(self.compute.device, reporter)?;
         let regions = self.regions.as_deref().map(Regions::read).transpose()?;
         let options = ScanOptions {
             min_probability: self.min_prob,
             strands: self.strand,
             regions: regions.as_ref(),
-            positions: if self.all_positions { Positions::All } else { Positions::Candidates },
+            positions: if self.all_positions {
+                Positions::All
+            } else {
+                Positions::Candidates
+            },
         };
-        let (bar, mut lines) = (reporter.progress("{spinner} {human_pos} bases in {elapsed}"), Vec::new());
+        let (bar, mut lines) = (
+            reporter.progress("{spinner} {human_pos} bases in {elapsed}"),
+            Vec::new(),
+        );
         let summary = scanner.scan_fasta(FastaReader::open(&self.fasta)?, &options, |found| {
             bar.set_position(found.bases);
             for calls in found.calls.chunks(1024) {
                 lines.clear();
-                calls.iter().for_each(|call| write_call(&mut lines, &found.contig.name, call));
+                calls
+                    .iter()
+                    .for_each(|call| write_call(&mut lines, &found.contig.name, call));
                 output.write_all(&lines)?;
             }
             Ok(())
@@ -73,8 +88,12 @@ impl Scan {
         drop(bar);
         output.finish()?;
         reporter.notes(&summary.notes);
-        let ([donors, acceptors], bases) = (summary.calls.map(HumanCount), HumanCount(summary.bases));
-        reporter.note(format!("{donors} donors and {acceptors} acceptors in {bases} bases ({:.2} s)", started.elapsed().as_secs_f64()));
+        let ([donors, acceptors], bases) =
+            (summary.calls.map(HumanCount), HumanCount(summary.bases));
+        reporter.note(format!(
+            "{donors} donors and {acceptors} acceptors in {bases} bases ({:.2} s)",
+            started.elapsed().as_secs_f64()
+        ));
         Ok(())
     }
 }

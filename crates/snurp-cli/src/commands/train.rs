@@ -18,7 +18,9 @@ use crate::report::Reporter;
 /// Validates as it goes, keeps a checkpoint beside the output, and ends by fitting a calibration
 /// and a default threshold on the validation sequence.
 #[derive(Args)]
-#[command(after_help = "Example:\n  snurp train --genome genome.fa.gz --annotation genes.gff3 --minutes 5 -o mine.safetensors")]
+#[command(
+    after_help = "Example:\n  snurp train --genome genome.fa.gz --annotation genes.gff3 --minutes 5 -o mine.safetensors"
+)]
 #[command(group = ArgGroup::new("length"), group = ArgGroup::new("data").required(true).multiple(true))]
 pub struct Train {
     /// The model file to write
@@ -26,7 +28,14 @@ pub struct Train {
     output: PathBuf,
 
     /// A genome; repeat the data flags for several species
-    #[arg(short, long, value_name = "FASTA", group = "data", requires = "annotation", help_heading = "Data")]
+    #[arg(
+        short,
+        long,
+        value_name = "FASTA",
+        group = "data",
+        requires = "annotation",
+        help_heading = "Data"
+    )]
     genome: Vec<PathBuf>,
 
     /// Its genes, as GFF3, GTF or BED12
@@ -83,18 +92,38 @@ pub struct Train {
 
 impl Train {
     pub fn run(&self, reporter: &Reporter) -> Result<()> {
-        let mix = self.recipe.as_deref().map(Mix::read).transpose()?.unwrap_or_default();
+        let mix = self
+            .recipe
+            .as_deref()
+            .map(Mix::read)
+            .transpose()?
+            .unwrap_or_default();
         let (run, files) = (self.settings(&mix)?, self.sources(&mix)?);
         // Fail now, and not after training, if the model could not be written.
         let others = self.init.iter().chain(&self.recipe).map(PathBuf::as_path);
-        create_output(Some(&self.output), files.iter().flat_map(SourceFiles::paths).chain(others))?;
+        create_output(
+            Some(&self.output),
+            files.iter().flat_map(SourceFiles::paths).chain(others),
+        )?;
 
-        let sources = files.par_iter().map(SourceFiles::read).collect::<Result<Vec<_>, _>>()?;
+        let sources = files
+            .par_iter()
+            .map(SourceFiles::read)
+            .collect::<Result<Vec<_>, _>>()?;
         reporter.notes(sources.iter().flat_map(|source| source.notes()));
-        let model = observed(reporter, |observer| genomes::train(&run, &sources, observer))?;
+        let model = observed(reporter, |observer| {
+            genomes::train(&run, &sources, observer)
+        })?;
         run.save(&model, &self.output)?;
-        let (steps, seconds) = (model.card.provenance.steps, run.started.elapsed().as_secs_f64());
-        reporter.note(format!("wrote {} after {steps} steps ({seconds:.0} s); its threshold is {:.3}", self.output.display(), model.card.threshold));
+        let (steps, seconds) = (
+            model.card.provenance.steps,
+            run.started.elapsed().as_secs_f64(),
+        );
+        reporter.note(format!(
+            "wrote {} after {steps} steps ({seconds:.0} s); its threshold is {:.3}",
+            self.output.display(),
+            model.card.threshold
+        ));
         Ok(())
     }
 
@@ -104,40 +133,71 @@ impl Train {
         let inherited = init.as_ref().map(|init| init.card.architecture.clone());
         let configured = mix.architecture.take().or(inherited);
         let architecture = match (configured, self.arch.as_deref()) {
-            (Some(configured), name) if name.is_none_or(|name| name == configured.name()) => configured,
+            (Some(configured), name) if name.is_none_or(|name| name == configured.name()) => {
+                configured
+            }
             (_, name) => Architecture::named(name.unwrap_or("snurpnet"))?,
         };
         let mut run = mix.run(architecture)?;
-        let length = self.steps.map(Length::Steps).or(self.epochs.map(Length::Epochs)).or(self.minutes.map(Length::Minutes));
+        let length = self
+            .steps
+            .map(Length::Steps)
+            .or(self.epochs.map(Length::Epochs))
+            .or(self.minutes.map(Length::Minutes));
         run.recipe.length = length.unwrap_or(run.recipe.length);
-        let is_stream = self.output == Path::new("-") || self.output.metadata().is_ok_and(|file| !file.is_file());
+        let is_stream = self.output == Path::new("-")
+            || self.output.metadata().is_ok_and(|file| !file.is_file());
         let checkpoint = (!is_stream).then(|| Run::checkpoint_for(&self.output));
-        Ok(Run { seed: self.seed.unwrap_or(run.seed), device: self.compute.device, init, checkpoint, resume: self.resume, ..run })
+        Ok(Run {
+            seed: self.seed.unwrap_or(run.seed),
+            device: self.compute.device,
+            init,
+            checkpoint,
+            resume: self.resume,
+            ..run
+        })
     }
 
     fn sources(&self, mix: &Mix) -> Result<Vec<SourceFiles>> {
         let genomes = self.genome.len();
-        for (flag, given, optional) in [("annotation", &self.annotation, false), ("train", &self.train, true), ("valid", &self.valid, true)] {
+        for (flag, given, optional) in [
+            ("annotation", &self.annotation, false),
+            ("train", &self.train, true),
+            ("valid", &self.valid, true),
+        ] {
             if given.len() != genomes && !(optional && given.is_empty()) {
-                bail!("{genomes} --genome but {} --{flag}; give one for each genome in the same order, or use --recipe", given.len());
+                bail!(
+                    "{genomes} --genome but {} --{flag}; give one for each genome in the same order, or use --recipe",
+                    given.len()
+                );
             }
         }
-        let flagged = self.genome.iter().zip(&self.annotation).enumerate().map(|(index, (genome, annotation))| SourceFiles {
-            genome: genome.clone(),
-            annotation: annotation.clone(),
-            train: self.train.get(index).cloned(),
-            valid: self.valid.get(index).cloned(),
-            ..Default::default()
-        });
+        let flagged = self.genome.iter().zip(&self.annotation).enumerate().map(
+            |(index, (genome, annotation))| SourceFiles {
+                genome: genome.clone(),
+                annotation: annotation.clone(),
+                train: self.train.get(index).cloned(),
+                valid: self.valid.get(index).cloned(),
+                ..Default::default()
+            },
+        );
         let mut sources: Vec<_> = mix.sources.iter().cloned().chain(flagged).collect();
-        sources.iter_mut().for_each(|source| source.in_genes |= self.in_genes);
-        ensure!(!sources.is_empty(), "the recipe lists no [[source]]; add one, or give --genome and --annotation");
+        sources
+            .iter_mut()
+            .for_each(|source| source.in_genes |= self.in_genes);
+        ensure!(
+            !sources.is_empty(),
+            "the recipe lists no [[source]]; add one, or give --genome and --annotation"
+        );
         Ok(sources)
     }
 }
 
 /// Shows training's progress, and turns the first Ctrl-C into a checkpoint.
-fn observed(reporter: &Reporter, train: impl FnOnce(Observer) -> snurp::train::Result<Model>) -> Result<Model> {
+fn observed(
+    reporter: &Reporter,
+    train: impl FnOnce(Observer) -> snurp::train::Result<Model>,
+) -> Result<Model> {
     static INTERRUPTED: AtomicBool = AtomicBool::new(false);
     ctrlc::set_handler(|| {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
@@ -155,6 +215,10 @@ fn observed(reporter: &Reporter, train: impl FnOnce(Observer) -> snurp::train::R
                 bar.set_message(format!("step {step}, loss {loss:.4}"));
             }
         }
-        if INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if INTERRUPTED.load(Ordering::Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     })?)
 }

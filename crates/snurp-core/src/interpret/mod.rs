@@ -23,7 +23,9 @@ impl Mode {
     /// The same mode, with a seed of its own for each node.
     fn for_node(self, index: usize) -> Self {
         match self {
-            Self::Training { seed } => Self::Training { seed: seed.rotate_left(16) ^ index as u64 },
+            Self::Training { seed } => Self::Training {
+                seed: seed.rotate_left(16) ^ index as u64,
+            },
             Self::Inference => self,
         }
     }

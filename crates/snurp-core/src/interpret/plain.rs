@@ -15,17 +15,26 @@ use crate::{Input, Mode};
 pub(crate) type Moments<B> = Vec<(usize, Tensor<B, 2>)>;
 
 /// The operands as tensors; `None` for those that no node reads.
-pub(crate) fn upload<B: Backend>(network: &Network, operands: &[Arc<[f32]>], device: &B::Device) -> Vec<Option<Tensor<B, 2>>> {
-    let tensors = network.operands.iter().zip(operands).map(|(operand, values)| {
-        let data = || TensorData::new(values.to_vec(), [operand.rows, operand.columns]);
-        (!values.is_empty()).then(|| Tensor::from_data(data(), device))
-    });
+pub(crate) fn upload<B: Backend>(
+    network: &Network,
+    operands: &[Arc<[f32]>],
+    device: &B::Device,
+) -> Vec<Option<Tensor<B, 2>>> {
+    let tensors = network
+        .operands
+        .iter()
+        .zip(operands)
+        .map(|(operand, values)| {
+            let data = || TensorData::new(values.to_vec(), [operand.rows, operand.columns]);
+            (!values.is_empty()).then(|| Tensor::from_data(data(), device))
+        });
     tensors.collect()
 }
 
 pub(crate) fn download<B: Backend, const D: usize>(tensor: Tensor<B, D>) -> Vec<f32> {
     let data = tensor.into_data();
-    data.as_slice().map_or_else(|_| data.iter().collect(), <[f32]>::to_vec)
+    data.as_slice()
+        .map_or_else(|_| data.iter().collect(), <[f32]>::to_vec)
 }
 
 /// A node, ready to be computed.
@@ -73,20 +82,44 @@ pub(crate) fn walk<B: Backend>(
     for (index, node) in network.nodes.iter().enumerate() {
         node.reads().for_each(|read| last_read[read] = index);
     }
-    network.outputs.iter().for_each(|&output| last_read[output] = usize::MAX);
+    network
+        .outputs
+        .iter()
+        .for_each(|&output| last_read[output] = usize::MAX);
     let mut values: Vec<Option<Tensor<B, 3>>> = Vec::with_capacity(network.nodes.len());
     for (index, node) in network.nodes.iter().enumerate() {
         let args = Plain {
-            inputs: node.inputs.iter().filter_map(|&input| values[input].clone()).collect(),
-            weights: node.weights.iter().filter_map(|&weight| operands[weight].clone()).collect(),
+            inputs: node
+                .inputs
+                .iter()
+                .filter_map(|&input| values[input].clone())
+                .collect(),
+            weights: node
+                .weights
+                .iter()
+                .filter_map(|&weight| operands[weight].clone())
+                .collect(),
             source: inputs[node.source.unwrap_or(0)].borrow(),
             channels: node.shape.channels,
             mode: mode.for_node(index),
             device,
         };
-        let residual = node.residual.and_then(|residual| values[residual.node()].clone());
-        node.reads().filter(|&read| last_read[read] == index).for_each(|read| values[read] = None);
-        values.push(Some(compute(Visit { index, node, args, residual })));
+        let residual = node
+            .residual
+            .and_then(|residual| values[residual.node()].clone());
+        node.reads()
+            .filter(|&read| last_read[read] == index)
+            .for_each(|read| values[read] = None);
+        values.push(Some(compute(Visit {
+            index,
+            node,
+            args,
+            residual,
+        })));
     }
-    network.outputs.iter().filter_map(|&output| values[output].clone()).collect()
+    network
+        .outputs
+        .iter()
+        .filter_map(|&output| values[output].clone())
+        .collect()
 }

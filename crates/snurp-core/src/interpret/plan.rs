@@ -32,19 +32,32 @@ pub(crate) struct Plan {
 type Rows = Option<Range<usize>>;
 
 fn part(rows: &Rows, channels: usize, total: usize) -> Range<usize> {
-    rows.as_ref().map_or(0..total, |rows| rows.start * channels..rows.end * channels)
+    rows.as_ref()
+        .map_or(0..total, |rows| rows.start * channels..rows.end * channels)
 }
 
 impl Plan {
     pub(crate) fn new(network: &Network, weights: &[f32]) -> Result<Self> {
         let network = network.fused(Mode::Inference);
         let operands = network.gather(weights)?;
-        let kernels = network.nodes.iter().map(|node| node.kernel(&network, &operands)).collect();
-        Ok(Self { schedule: Schedule::new(&network), network, kernels })
+        let kernels = network
+            .nodes
+            .iter()
+            .map(|node| node.kernel(&network, &operands))
+            .collect();
+        Ok(Self {
+            schedule: Schedule::new(&network),
+            network,
+            kernels,
+        })
     }
 
     pub(crate) fn run<'a>(&self, inputs: &[Input], workspace: &'a mut Workspace) -> Vec<&'a [f32]> {
-        let (nodes, batch, length) = (self.network.nodes.len(), inputs[0].batch(), inputs[0].length());
+        let (nodes, batch, length) = (
+            self.network.nodes.len(),
+            inputs[0].batch(),
+            inputs[0].length(),
+        );
         self.network.shapes(inputs, &mut workspace.shapes);
         let count = nodes.max(workspace.local.len());
         workspace.local.resize_with(count, Buffer::default);
@@ -63,33 +76,67 @@ impl Plan {
             }
             let steps = length.div_ceil(ROWS);
             for step in 0..steps {
-                let first = ROWS * if sweep.reverse { steps - 1 - step } else { step };
-                self.sweep(sweep, &Some(first..length.min(first + ROWS)), inputs, workspace);
+                let first = ROWS
+                    * if sweep.reverse {
+                        steps - 1 - step
+                    } else {
+                        step
+                    };
+                self.sweep(
+                    sweep,
+                    &Some(first..length.min(first + ROWS)),
+                    inputs,
+                    workspace,
+                );
             }
         }
-        let kept = self.network.outputs.iter().filter_map(|&output| self.schedule.kept[output]);
+        let kept = self
+            .network
+            .outputs
+            .iter()
+            .filter_map(|&output| self.schedule.kept[output]);
         kept.map(|kept| &*workspace.kept[kept]).collect()
     }
 
     fn sweep(&self, sweep: &Sweep, rows: &Rows, inputs: &[Input], workspace: &mut Workspace) {
-        let Workspace { shapes, local, memory, kept } = workspace;
+        let Workspace {
+            shapes,
+            local,
+            memory,
+            kept,
+        } = workspace;
         let schedule = &self.schedule;
-        let span = |index: usize| part(rows, shapes[index].channels, inputs[0].batch() * shapes[index].size());
+        let span = |index: usize| {
+            part(
+                rows,
+                shapes[index].channels,
+                inputs[0].batch() * shapes[index].size(),
+            )
+        };
         for &index in &sweep.nodes {
             let node = &self.network.nodes[index];
             let mut output = std::mem::take(&mut local[schedule.local[index]]);
             let read = |value: usize| match schedule.kept[value] {
-                Some(place) if schedule.sweep_of[value] < schedule.sweep_of[index] => &kept[place][span(value)],
+                Some(place) if schedule.sweep_of[value] < schedule.sweep_of[index] => {
+                    &kept[place][span(value)]
+                }
                 _ => &*local[schedule.local[value]],
             };
             let mut values = [&[][..]; MOST_INPUTS];
-            values.iter_mut().zip(&node.inputs).for_each(|(value, &input)| *value = read(input));
+            values
+                .iter_mut()
+                .zip(&node.inputs)
+                .for_each(|(value, &input)| *value = read(input));
             let source = &inputs[node.source.unwrap_or(0)];
             let call = Call {
                 inputs: &values[..node.inputs.len()],
-                length: node.inputs.first().map_or(source.length(), |&input| shapes[input].length),
+                length: node
+                    .inputs
+                    .first()
+                    .map_or(source.length(), |&input| shapes[input].length),
                 bags: source.bags(part(rows, 1, source.positions())),
                 finish: node.finish(read),
+                goes_back: false,
             };
             self.kernels[index].forward(&call, output.reuse(span(index).len()), &mut memory[index]);
             local[schedule.local[index]] = output;

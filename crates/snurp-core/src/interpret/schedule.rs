@@ -35,7 +35,8 @@ impl Schedule {
         };
         let streams = (0..nodes.len()).any(|index| direction(index).is_some())
             && nodes.iter().enumerate().all(|(index, node)| {
-                node.shape.length == nodes[0].shape.length && (node.op.is_pointwise() || direction(index).is_some())
+                node.shape.length == nodes[0].shape.length
+                    && (node.op.is_pointwise() || direction(index).is_some())
             });
 
         // Even sweeps run forwards and odd ones backwards. A scan takes the first that it can;
@@ -48,14 +49,19 @@ impl Schedule {
         let mut readers = vec![Vec::new(); nodes.len()];
         for (index, node) in nodes.iter().enumerate().rev() {
             if direction(index).is_none() {
-                let first = readers[index].iter().map(|&reader: &usize| sweep_of[reader]).min();
+                let first = readers[index]
+                    .iter()
+                    .map(|&reader: &usize| sweep_of[reader])
+                    .min();
                 sweep_of[index] = first.unwrap_or(sweep_of[index]);
             }
             node.reads().for_each(|read| readers[read].push(index));
         }
         let sweeps = (0..=sweep_of.iter().copied().max().unwrap_or(0)).map(|sweep| Sweep {
             reverse: sweep % 2 == 1,
-            nodes: (0..nodes.len()).filter(|&index| sweep_of[index] == sweep).collect(),
+            nodes: (0..nodes.len())
+                .filter(|&index| sweep_of[index] == sweep)
+                .collect(),
         });
         let mut schedule = Self {
             streams,
@@ -78,7 +84,11 @@ impl Schedule {
             for &index in &sweep.nodes {
                 let last_sweep = match network.outputs.contains(&index) {
                     true => usize::MAX,
-                    false => readers[index].iter().map(|&reader| self.sweep_of[reader]).max().unwrap_or(0),
+                    false => readers[index]
+                        .iter()
+                        .map(|&reader| self.sweep_of[reader])
+                        .max()
+                        .unwrap_or(0),
                 };
                 let mut last_reader = readers[index].iter().copied().max().unwrap_or(index);
                 if last_sweep > number {

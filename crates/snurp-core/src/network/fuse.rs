@@ -10,12 +10,20 @@ impl Network {
     pub(crate) fn fused(&self, mode: Mode) -> Self {
         let mut network = self.clone();
         let mut readers = vec![0; self.nodes.len()];
-        for read in self.nodes.iter().flat_map(Node::reads).chain(self.outputs.iter().copied()) {
+        for read in self
+            .nodes
+            .iter()
+            .flat_map(Node::reads)
+            .chain(self.outputs.iter().copied())
+        {
             readers[read] += 1;
         }
         for index in 0..network.nodes.len() {
             let node = &network.nodes[index];
-            let idle = matches!((&node.op, mode), (Op::Copy, _) | (Op::Dropout(_), Mode::Inference));
+            let idle = matches!(
+                (&node.op, mode),
+                (Op::Copy, _) | (Op::Dropout(_), Mode::Inference)
+            );
             if let (true, &[input]) = (idle, &node.inputs[..])
                 && readers[input] == 1
                 && let Some(merged) = merge(&network.nodes[input], node)
@@ -29,7 +37,9 @@ impl Network {
     /// Drops the nodes that no output needs.
     pub(crate) fn pruned(mut self) -> Self {
         let mut needed = vec![false; self.nodes.len()];
-        self.outputs.iter().for_each(|&output| needed[output] = true);
+        self.outputs
+            .iter()
+            .for_each(|&output| needed[output] = true);
         for (index, node) in self.nodes.iter().enumerate().rev() {
             if needed[index] {
                 node.reads().for_each(|read| needed[read] = true);
@@ -39,14 +49,20 @@ impl Network {
         for (mut node, needed) in std::mem::take(&mut self.nodes).into_iter().zip(needed) {
             places.push(self.nodes.len());
             if needed {
-                node.inputs.iter_mut().for_each(|input| *input = places[*input]);
-                if let Some(Residual::BeforeRectifier(read) | Residual::AfterRectifier(read)) = &mut node.residual {
+                node.inputs
+                    .iter_mut()
+                    .for_each(|input| *input = places[*input]);
+                if let Some(Residual::BeforeRectifier(read) | Residual::AfterRectifier(read)) =
+                    &mut node.residual
+                {
                     *read = places[*read];
                 }
                 self.nodes.push(node);
             }
         }
-        self.outputs.iter_mut().for_each(|output| *output = places[*output]);
+        self.outputs
+            .iter_mut()
+            .for_each(|output| *output = places[*output]);
         self
     }
 }
@@ -62,7 +78,9 @@ fn merge(first: &Node, second: &Node) -> Option<Node> {
         _ if !first.op.finishes() => return None,
         (Some(slope), None) if first.slope.is_none() => merged.slope = Some(slope),
         (None, Some(residual)) if first.residual.is_none() => {
-            let after = first.slope.map(|_| Residual::AfterRectifier(residual.node()));
+            let after = first
+                .slope
+                .map(|_| Residual::AfterRectifier(residual.node()));
             merged.residual = after.or(Some(residual));
         }
         _ => return None,

@@ -61,7 +61,10 @@ pub(crate) struct Node {
 impl Node {
     /// The inputs, then the residual.
     pub(crate) fn reads(&self) -> impl Iterator<Item = usize> {
-        self.inputs.iter().copied().chain(self.residual.map(Residual::node))
+        self.inputs
+            .iter()
+            .copied()
+            .chain(self.residual.map(Residual::node))
     }
 }
 
@@ -98,25 +101,41 @@ impl Network {
     /// The network that computes only the given outputs, by their place, from the same weights.
     pub fn select(&self, outputs: &[usize]) -> Self {
         let outputs = outputs.iter().map(|&output| self.outputs[output]).collect();
-        Self { outputs, ..self.clone() }.pruned()
+        Self {
+            outputs,
+            ..self.clone()
+        }
+        .pruned()
     }
 
     /// Multiply-accumulates in convolutions and dense layers for one sequence of the declared
     /// length, padded taps included.
     pub fn multiply_accumulates(&self) -> usize {
-        let products = self.nodes.iter().filter(|node| node.op.multiplies_weights());
-        products.map(|node| node.shape.length * self.operands[node.weights[0]].len()).sum()
+        let products = self
+            .nodes
+            .iter()
+            .filter(|node| node.op.multiplies_weights());
+        products
+            .map(|node| node.shape.length * self.operands[node.weights[0]].len())
+            .sum()
     }
 
     /// The number of values that the largest layer gives for one sequence of the declared length.
     pub fn largest_layer(&self) -> usize {
-        self.nodes.iter().map(|node| node.shape.size()).max().unwrap_or(0)
+        self.nodes
+            .iter()
+            .map(|node| node.shape.size())
+            .max()
+            .unwrap_or(0)
     }
 
     /// Each operand's values; those that no node reads are empty.
     pub(crate) fn gather(&self, weights: &[f32]) -> Result<Vec<Arc<[f32]>>> {
         if weights.len() != self.weight_count() {
-            return Err(Error::WeightCount { expected: self.weight_count(), found: weights.len() });
+            return Err(Error::WeightCount {
+                expected: self.weight_count(),
+                found: weights.len(),
+            });
         }
         let mut values = vec![Arc::default(); self.operands.len()];
         for &operand in self.nodes.iter().flat_map(|node| &node.weights) {
@@ -126,14 +145,21 @@ impl Network {
     }
 
     /// Every node's shape for these inputs.
-    pub(crate) fn shapes(&self, inputs: &[impl std::borrow::Borrow<Input>], shapes: &mut Vec<Shape>) {
+    pub(crate) fn shapes(
+        &self,
+        inputs: &[impl std::borrow::Borrow<Input>],
+        shapes: &mut Vec<Shape>,
+    ) {
         shapes.clear();
         for node in &self.nodes {
             let length = match (node.inputs.first(), node.source) {
                 (Some(&input), _) => node.op.length(shapes[input], node.shape.channels),
                 (None, source) => inputs[source.unwrap_or(0)].borrow().length(),
             };
-            shapes.push(Shape { length, channels: node.shape.channels });
+            shapes.push(Shape {
+                length,
+                channels: node.shape.channels,
+            });
         }
     }
 }

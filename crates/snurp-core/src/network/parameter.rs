@@ -70,9 +70,14 @@ impl Parameter {
         };
         match &self.init {
             Init::Repeat(pattern) => {
-                values.iter_mut().zip(pattern.iter().cycle()).for_each(|(value, &start)| *value = start);
+                values
+                    .iter_mut()
+                    .zip(pattern.iter().cycle())
+                    .for_each(|(value, &start)| *value = start);
             }
-            Init::Normal(deviation) => values.fill_with(|| deviation * random.sample::<f32, _>(StandardNormal)),
+            Init::Normal(deviation) => {
+                values.fill_with(|| deviation * random.sample::<f32, _>(StandardNormal))
+            }
             Init::Uniform(limit) => uniform(*limit, values),
             Init::Glorot => {
                 let inputs = self.shape.iter().rev().nth(1).copied().unwrap_or(1);
@@ -83,7 +88,10 @@ impl Parameter {
                 values.fill_with(|| random.sample(StandardNormal));
                 orthonormalise(values, columns);
             }
-            Init::Identity(scale) => values.iter_mut().step_by(columns + 1).for_each(|value| *value = *scale),
+            Init::Identity(scale) => values
+                .iter_mut()
+                .step_by(columns + 1)
+                .for_each(|value| *value = *scale),
         }
     }
 }
@@ -96,7 +104,9 @@ fn orthonormalise(matrix: &mut [f32], columns: usize) {
         let row = &mut rest[..columns];
         for earlier in done.chunks_exact(columns) {
             let shared = dot(row, earlier);
-            row.iter_mut().zip(earlier).for_each(|(value, unit)| *value -= shared * unit);
+            row.iter_mut()
+                .zip(earlier)
+                .for_each(|(value, unit)| *value -= shared * unit);
         }
         let norm = dot(row, row).sqrt();
         row.iter_mut().for_each(|value| *value /= norm);

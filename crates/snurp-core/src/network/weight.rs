@@ -35,11 +35,20 @@ impl Operand {
 
     /// The runs that hold `part` of this matrix, for a matrix that has that part at `to`.
     pub(crate) fn part(&self, part: Range<usize>, to: usize) -> impl Iterator<Item = Run> {
-        let first = self.runs.partition_point(|run| run.to + run.len <= part.start);
-        self.runs[first..].iter().take_while(move |run| run.to < part.end).map(move |run| {
-            let (start, end) = (run.to.max(part.start), (run.to + run.len).min(part.end));
-            Run { from: run.from + start - run.to, to: to + start - part.start, len: end - start }
-        })
+        let first = self
+            .runs
+            .partition_point(|run| run.to + run.len <= part.start);
+        self.runs[first..]
+            .iter()
+            .take_while(move |run| run.to < part.end)
+            .map(move |run| {
+                let (start, end) = (run.to.max(part.start), (run.to + run.len).min(part.end));
+                Run {
+                    from: run.from + start - run.to,
+                    to: to + start - part.start,
+                    len: end - start,
+                }
+            })
     }
 
     pub(crate) fn gather(&self, weights: &[f32]) -> Arc<[f32]> {
@@ -60,7 +69,9 @@ impl Operand {
     #[cfg(feature = "autodiff")]
     pub(crate) fn scatter(&self, d_matrix: &[f32], d_weights: &mut [f32]) {
         for run in &self.runs {
-            let pairs = d_weights[run.from..][..run.len].iter_mut().zip(&d_matrix[run.to..]);
+            let pairs = d_weights[run.from..][..run.len]
+                .iter_mut()
+                .zip(&d_matrix[run.to..]);
             pairs.for_each(|(total, d)| *total += d);
         }
     }

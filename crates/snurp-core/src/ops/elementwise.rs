@@ -10,26 +10,39 @@ use crate::Mode;
 
 pub(super) fn plain_reshape<B: Backend>(args: &Plain<B>) -> Tensor<B, 3> {
     let [batch, length, channels] = args.x().dims();
-    args.x().reshape([batch, length * channels / args.channels, args.channels])
+    args.x()
+        .reshape([batch, length * channels / args.channels, args.channels])
 }
 
-pub(crate) fn plain_activate<B: Backend, const D: usize>(x: Tensor<B, D>, function: Activation) -> Tensor<B, D> {
+pub(crate) fn plain_activate<B: Backend, const D: usize>(
+    x: Tensor<B, D>,
+    function: Activation,
+) -> Tensor<B, D> {
     match function {
         Activation::Rectifier(0.0) => activation::relu(x),
         Activation::Rectifier(slope) => activation::leaky_relu(x, slope.into()),
         Activation::Sigmoid => activation::sigmoid(x),
         Activation::Tanh => activation::tanh(x),
+        Activation::Step => x.greater_elem(0.0).float(),
     }
 }
 
 /// The mask comes from our own generator, so that every device draws the same one.
 pub(super) fn plain_dropout<B: Backend>(args: &Plain<B>, rate: f32) -> Tensor<B, 3> {
-    let Mode::Training { seed } = args.mode else { return args.x() };
+    let Mode::Training { seed } = args.mode else {
+        return args.x();
+    };
     let shape = args.x().dims();
     let mut draws = vec![0; 2 * shape.iter().product::<usize>()];
     rand_pcg::Pcg64Mcg::seed_from_u64(seed).fill_bytes(&mut draws);
     let (cut, kept) = ((rate * 65536.0) as u16, 1.0 / (1.0 - rate));
-    let mask = draws.as_chunks().0.iter().map(|&draw| if u16::from_le_bytes(draw) < cut { 0.0 } else { kept });
+    let mask = draws.as_chunks().0.iter().map(|&draw| {
+        if u16::from_le_bytes(draw) < cut {
+            0.0
+        } else {
+            kept
+        }
+    });
     args.x() * Tensor::from_data(TensorData::new(mask.collect(), shape), args.device)
 }
 
@@ -66,7 +79,11 @@ pub(super) struct Scale {
 impl Scale {
     fn apply(&self, call: &Call, x: &[f32], output: &mut [f32]) {
         let (size, zeros) = (call.length * self.channels, vec![0.0; self.channels]);
-        for ((x, factors), output) in x.chunks(size).zip(call.inputs[1].chunks(self.channels)).zip(output.chunks_mut(size)) {
+        for ((x, factors), output) in x
+            .chunks(size)
+            .zip(call.inputs[1].chunks(self.channels))
+            .zip(output.chunks_mut(size))
+        {
             channels::affine(x, factors, &zeros, Finish::default(), output);
         }
     }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use burn::tensor::Tensor;
 use burn::tensor::backend::Backend;
 use burn::tensor::module::conv1d;
 use burn::tensor::ops::ConvOptions;
-use burn::tensor::Tensor;
 use snurp_kernels::{ConvShape, Window};
 
 use super::{Backward, Call, Kernel, Plain};
@@ -14,17 +14,32 @@ use crate::network::Shape;
 pub(super) fn plain_dense<B: Backend>(args: &Plain<B>) -> Tensor<B, 3> {
     let x = Tensor::cat(args.inputs.clone(), 2);
     let [batch, length, inputs] = x.dims();
-    let y = x.reshape([batch * length, inputs]).matmul(args.weights[0].clone());
+    let y = x
+        .reshape([batch * length, inputs])
+        .matmul(args.weights[0].clone());
     add_bias(args, y.reshape([batch, length, args.channels]))
 }
 
 pub(super) fn plain_conv<B: Backend>(args: &Plain<B>, window: Window) -> Tensor<B, 3> {
     let [batch, length, inputs] = args.x().dims();
-    let zeros = |count: isize| (count > 0).then(|| Tensor::zeros([batch, count as usize, inputs], args.device));
-    let padded = Tensor::cat([zeros(window.before), Some(args.x()), zeros(window.after)].into_iter().flatten().collect(), 1);
+    let zeros = |count: isize| {
+        (count > 0).then(|| Tensor::zeros([batch, count as usize, inputs], args.device))
+    };
+    let padded = Tensor::cat(
+        [zeros(window.before), Some(args.x()), zeros(window.after)]
+            .into_iter()
+            .flatten()
+            .collect(),
+        1,
+    );
     let used = (window.outputs(length) - 1) * window.stride + window.span();
-    let x = padded.narrow(1, (-window.before).max(0) as usize, used).swap_dims(1, 2);
-    let kernel = args.weights[0].clone().reshape([window.width, inputs, args.channels]).swap_dims(0, 2);
+    let x = padded
+        .narrow(1, (-window.before).max(0) as usize, used)
+        .swap_dims(1, 2);
+    let kernel = args.weights[0]
+        .clone()
+        .reshape([window.width, inputs, args.channels])
+        .swap_dims(0, 2);
     let options = ConvOptions::new([window.stride], [0], [window.dilation], 1);
     add_bias(args, conv1d(x, kernel, None, options).swap_dims(1, 2))
 }
@@ -36,12 +51,14 @@ fn add_bias<B: Backend>(args: &Plain<B>, y: Tensor<B, 3>) -> Tensor<B, 3> {
     }
 }
 
-fn bias(weights: &[Arc<[f32]>]) -> &[f32] {
+pub(super) fn bias(weights: &[Arc<[f32]>]) -> &[f32] {
     weights.get(1).map_or(&[], |bias| bias)
 }
 
 /// The gradients of the matrix and the bias, if they are wanted.
-fn wanted<'a>(d_weights: &'a mut [&mut [f32]]) -> Option<(&'a mut [f32], &'a mut [f32])> {
+pub(super) fn wanted<'a>(
+    d_weights: &'a mut [&mut [f32]],
+) -> Option<(&'a mut [f32], &'a mut [f32])> {
     let (matrix, rest) = d_weights.split_first_mut()?;
     Some((matrix, rest.first_mut().map_or(&mut [], |bias| bias)))
 }
@@ -55,7 +72,10 @@ impl Dense {
     pub(super) fn new(inputs: &[Shape], outputs: usize, weights: &[Arc<[f32]>]) -> Self {
         let widths: Vec<_> = inputs.iter().map(|input| input.channels).collect();
         let kernel = snurp_kernels::Dense::new(&widths, outputs, &weights[0], bias(weights));
-        Self { kernel, matrix: weights[0].clone() }
+        Self {
+            kernel,
+            matrix: weights[0].clone(),
+        }
     }
 }
 
@@ -66,10 +86,17 @@ impl Kernel for Dense {
 
     fn backward(&self, call: &Call, pass: Backward) {
         if let Some((d_matrix, d_bias)) = wanted(pass.d_weights) {
-            self.kernel.weight_gradient(call.inputs, pass.d_output, d_matrix, d_bias);
+            self.kernel
+                .weight_gradient(call.inputs, pass.d_output, d_matrix, d_bias);
         }
-        for (index, d_input) in pass.d_inputs.iter_mut().enumerate().filter(|(_, d)| !d.is_empty()) {
-            self.kernel.input_gradient(&self.matrix, index, pass.d_output, d_input);
+        for (index, d_input) in pass
+            .d_inputs
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, d)| !d.is_empty())
+        {
+            self.kernel
+                .input_gradient(&self.matrix, index, pass.d_output, d_input);
         }
     }
 }
@@ -80,23 +107,44 @@ pub(super) struct Conv {
 }
 
 impl Conv {
-    pub(super) fn new(input: Shape, window: Window, outputs: usize, weights: &[Arc<[f32]>]) -> Self {
-        let shape = ConvShape { window, inputs: input.channels, outputs, typical_length: input.length };
-        Self { kernel: snurp_kernels::Conv::new(shape, &weights[0], bias(weights)), matrix: weights[0].clone() }
+    pub(super) fn new(
+        input: Shape,
+        window: Window,
+        outputs: usize,
+        weights: &[Arc<[f32]>],
+    ) -> Self {
+        let shape = ConvShape {
+            window,
+            inputs: input.channels,
+            outputs,
+            typical_length: input.length,
+        };
+        Self {
+            kernel: snurp_kernels::Conv::new(shape, &weights[0], bias(weights)),
+            matrix: weights[0].clone(),
+        }
     }
 }
 
 impl Kernel for Conv {
     fn forward(&self, call: &Call, output: &mut [f32], _: &mut Vec<f32>) {
-        self.kernel.forward(call.inputs[0], call.length, call.finish, output);
+        self.kernel
+            .forward(call.inputs[0], call.length, call.finish, output);
     }
 
     fn backward(&self, call: &Call, pass: Backward) {
         if let Some((d_matrix, d_bias)) = wanted(pass.d_weights) {
-            self.kernel.weight_gradient(call.inputs[0], call.length, pass.d_output, d_matrix, d_bias);
+            self.kernel.weight_gradient(
+                call.inputs[0],
+                call.length,
+                pass.d_output,
+                d_matrix,
+                d_bias,
+            );
         }
         if !pass.d_inputs[0].is_empty() {
-            self.kernel.input_gradient(&self.matrix, pass.d_output, call.length, pass.d_inputs[0]);
+            self.kernel
+                .input_gradient(&self.matrix, pass.d_output, call.length, pass.d_inputs[0]);
         }
     }
 }

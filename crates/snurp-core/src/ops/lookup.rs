@@ -12,10 +12,17 @@ pub(super) fn plain<B: Backend>(args: &Plain<B>) -> Tensor<B, 3> {
     let size = bags.iter().map(<[u16]>::len).max().unwrap_or(0).max(1);
     // Short lists are filled up with an added row of zeros.
     let blank = table.dims()[0] as i32;
-    let table = Tensor::cat(vec![table, Tensor::zeros([1, args.channels], args.device)], 0);
-    let rows = bags.iter().flat_map(|bag| (0..size).map(move |at| bag.get(at).map_or(blank, |&row| row.into())));
+    let table = Tensor::cat(
+        vec![table, Tensor::zeros([1, args.channels], args.device)],
+        0,
+    );
+    let rows = bags
+        .iter()
+        .flat_map(|bag| (0..size).map(move |at| bag.get(at).map_or(blank, |&row| row.into())));
     let picked = table.select(0, args.indices(rows.collect()));
-    let sums = picked.reshape([input.positions(), size, args.channels]).sum_dim(1);
+    let sums = picked
+        .reshape([input.positions(), size, args.channels])
+        .sum_dim(1);
     sums.reshape([input.batch(), input.length(), args.channels])
 }
 
@@ -26,7 +33,10 @@ pub(super) struct Lookup {
 
 impl Lookup {
     pub(super) fn new(table: &[f32], channels: usize) -> Self {
-        Self { table: Buffer::copy_of(table), channels }
+        Self {
+            table: Buffer::copy_of(table),
+            channels,
+        }
     }
 }
 

@@ -6,6 +6,7 @@ mod linear;
 mod lookup;
 pub(crate) mod norm;
 mod pool;
+mod recurrent;
 mod scan;
 
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use burn::tensor::backend::Backend;
 use burn::tensor::{Int, Tensor, TensorData};
 use snurp_kernels::lookup::Bags;
 use snurp_kernels::pool::Reduce;
-use snurp_kernels::{Activation, Addend, Finish, Window};
+use snurp_kernels::{Activation, Addend, Cell, Finish, Window};
 
 use crate::network::{Network, Node, Residual, Shape};
 use crate::{Input, Mode};
@@ -27,7 +28,9 @@ pub(crate) enum Op {
     Lookup,
     Dense,
     Conv(Window),
-    Norm { epsilon: f32 },
+    Norm {
+        epsilon: f32,
+    },
     /// A reshape, a rectifier or a sum, by the node's shape, slope and residual.
     Copy,
     Activate(Activation),
@@ -35,7 +38,13 @@ pub(crate) enum Op {
     Scale,
     Pool(Reduce, Window),
     Mean,
-    Scan { reverse: bool },
+    Scan {
+        reverse: bool,
+    },
+    Recurrent {
+        cell: Cell,
+        reverse: bool,
+    },
 }
 
 /// What a plain definition reads.
@@ -67,6 +76,8 @@ pub(crate) struct Call<'a> {
     pub length: usize,
     pub bags: Bags<'a>,
     pub finish: Finish<'a>,
+    /// Whether a backward pass will follow.
+    pub goes_back: bool,
 }
 
 /// A backward pass through an operation, short of its rectifier and residual.
@@ -101,18 +112,24 @@ impl Op {
 
     /// Whether the kernel applies a rectifier and a residual.
     pub(crate) fn finishes(&self) -> bool {
-        matches!(self, Self::Lookup | Self::Dense | Self::Conv(_) | Self::Norm { .. } | Self::Copy)
+        matches!(
+            self,
+            Self::Lookup | Self::Dense | Self::Conv(_) | Self::Norm { .. } | Self::Copy
+        )
     }
 
     /// Whether an output position reads only that position of the inputs.
     pub(crate) fn is_pointwise(&self) -> bool {
         use Op::*;
-        matches!(self, Lookup | Dense | Norm { .. } | Copy | Activate(_) | Dropout(_))
+        matches!(
+            self,
+            Lookup | Dense | Norm { .. } | Copy | Activate(_) | Dropout(_)
+        )
     }
 
     /// Whether each output position costs one product per element of the first weight.
     pub(crate) fn multiplies_weights(&self) -> bool {
-        matches!(self, Self::Dense | Self::Conv(_))
+        matches!(self, Self::Dense | Self::Conv(_) | Self::Recurrent { .. })
     }
 
     pub(crate) fn plain<B: Backend>(&self, args: &Plain<B>) -> Tensor<B, 3> {
@@ -128,6 +145,7 @@ impl Op {
             Self::Pool(reduce, window) => pool::plain(args, reduce, window),
             Self::Mean => args.x().mean_dim(1),
             Self::Scan { reverse } => scan::plain(args, reverse),
+            Self::Recurrent { cell, reverse } => recurrent::plain(args, cell, reverse),
         }
     }
 }
@@ -140,25 +158,49 @@ impl Node {
             Some(Residual::BeforeRectifier(node)) => Addend::Before(read(node)),
             Some(Residual::AfterRectifier(node)) => Addend::After(read(node)),
         };
-        Finish { slope: self.slope, addend }
+        Finish {
+            slope: self.slope,
+            addend,
+        }
     }
 
     /// The kernel for inference, given the values of all the network's operands.
     pub(crate) fn kernel(&self, network: &Network, operands: &[Arc<[f32]>]) -> Arc<dyn Kernel> {
-        let inputs: Vec<Shape> = self.inputs.iter().map(|&input| network.nodes[input].shape).collect();
-        let weights: Vec<_> = self.weights.iter().map(|&weight| operands[weight].clone()).collect();
+        let inputs: Vec<Shape> = self
+            .inputs
+            .iter()
+            .map(|&input| network.nodes[input].shape)
+            .collect();
+        let weights: Vec<_> = self
+            .weights
+            .iter()
+            .map(|&weight| operands[weight].clone())
+            .collect();
         let channels = self.shape.channels;
         match self.op {
             Op::Lookup => Arc::new(lookup::Lookup::new(&weights[0], channels)),
             Op::Dense => Arc::new(linear::Dense::new(&inputs, channels, &weights)),
             Op::Conv(window) => Arc::new(linear::Conv::new(inputs[0], window, channels, &weights)),
-            Op::Norm { epsilon } => Arc::new(norm::Norm::new(&weights[0], &weights[1], &weights[2], &weights[3], epsilon)),
+            Op::Norm { epsilon } => Arc::new(norm::Norm::new(
+                &weights[0],
+                &weights[1],
+                &weights[2],
+                &weights[3],
+                epsilon,
+            )),
             Op::Copy | Op::Dropout(_) => Arc::new(elementwise::Identity),
             Op::Activate(activation) => Arc::new(activation),
             Op::Scale => Arc::new(elementwise::Scale { channels }),
-            Op::Pool(reduce, window) => Arc::new(pool::Pool { reduce, window, channels }),
+            Op::Pool(reduce, window) => Arc::new(pool::Pool {
+                reduce,
+                window,
+                channels,
+            }),
             Op::Mean => Arc::new(pool::Mean { channels }),
             Op::Scan { reverse } => Arc::new(scan::Scan::new(&weights[0], channels, reverse)),
+            Op::Recurrent { cell, reverse } => {
+                Arc::new(recurrent::Recurrent::new(cell, channels, reverse, &weights))
+            }
         }
     }
 }

@@ -8,7 +8,8 @@ use snurp_kernels::{Finish, channels};
 use super::{Backward, Call, Kernel, Plain};
 
 pub(super) fn plain<B: Backend>(args: &Plain<B>, epsilon: f32) -> Tensor<B, 3> {
-    let [gamma, beta, mean, variance] = [0, 1, 2, 3].map(|part| args.weights[part].clone().unsqueeze::<3>());
+    let [gamma, beta, mean, variance] =
+        [0, 1, 2, 3].map(|part| args.weights[part].clone().unsqueeze::<3>());
     (args.x() - mean) * (gamma / (variance + epsilon).sqrt()) + beta
 }
 
@@ -29,27 +30,62 @@ pub(crate) struct Norm {
 }
 
 impl Norm {
-    pub(crate) fn new(gamma: &[f32], beta: &[f32], mean: &[f32], variance: &[f32], epsilon: f32) -> Self {
-        let inverse: Vec<_> = variance.iter().map(|variance| (variance + epsilon).sqrt().recip()).collect();
-        let scale: Vec<_> = gamma.iter().zip(&inverse).map(|(gamma, inverse)| gamma * inverse).collect();
-        let shift = (0..beta.len()).map(|c| beta[c] - mean[c] * scale[c]).collect();
-        Self { mean: mean.to_vec(), inverse, scale, shift }
+    pub(crate) fn new(
+        gamma: &[f32],
+        beta: &[f32],
+        mean: &[f32],
+        variance: &[f32],
+        epsilon: f32,
+    ) -> Self {
+        let inverse: Vec<_> = variance
+            .iter()
+            .map(|variance| (variance + epsilon).sqrt().recip())
+            .collect();
+        let scale: Vec<_> = gamma
+            .iter()
+            .zip(&inverse)
+            .map(|(gamma, inverse)| gamma * inverse)
+            .collect();
+        let shift = (0..beta.len())
+            .map(|c| beta[c] - mean[c] * scale[c])
+            .collect();
+        Self {
+            mean: mean.to_vec(),
+            inverse,
+            scale,
+            shift,
+        }
     }
 
     /// The input's gradient when the moments were the batch's own, and so depend on the input.
     /// `d_gamma` and `d_beta` are sums over all `rows` of that batch.
     #[cfg(feature = "autodiff")]
-    pub(crate) fn batch_gradient(&self, x: &[f32], d_output: &[f32], [d_gamma, d_beta]: [&[f32]; 2], rows: usize, d_input: &mut [f32]) {
-        let by_channel = |value: &dyn Fn(usize) -> f32| (0..self.scale.len()).map(value).collect::<Vec<_>>();
+    pub(crate) fn batch_gradient(
+        &self,
+        x: &[f32],
+        d_output: &[f32],
+        [d_gamma, d_beta]: [&[f32]; 2],
+        rows: usize,
+        d_input: &mut [f32],
+    ) {
+        let by_channel =
+            |value: &dyn Fn(usize) -> f32| (0..self.scale.len()).map(value).collect::<Vec<_>>();
         let slope = by_channel(&|c| -self.scale[c] * self.inverse[c] * d_gamma[c] / rows as f32);
-        let shift = by_channel(&|c| -self.scale[c] * d_beta[c] / rows as f32 - slope[c] * self.mean[c]);
+        let shift =
+            by_channel(&|c| -self.scale[c] * d_beta[c] / rows as f32 - slope[c] * self.mean[c]);
         channels::combine(x, &slope, d_output, &self.scale, &shift, d_input);
     }
 }
 
 impl Kernel for Norm {
     fn forward(&self, call: &Call, output: &mut [f32], _: &mut Vec<f32>) {
-        channels::affine(call.inputs[0], &self.scale, &self.shift, call.finish, output);
+        channels::affine(
+            call.inputs[0],
+            &self.scale,
+            &self.shift,
+            call.finish,
+            output,
+        );
     }
 
     fn backward(&self, call: &Call, pass: Backward) {
@@ -60,6 +96,12 @@ impl Kernel for Norm {
             (0..sums.len()).for_each(|c| d_gamma[c] += sums[c] * self.inverse[c]);
             channels::sum(pass.d_output, d_beta);
         }
-        channels::affine(pass.d_output, &self.scale, &zeros, Finish::default(), pass.d_inputs[0]);
+        channels::affine(
+            pass.d_output,
+            &self.scale,
+            &zeros,
+            Finish::default(),
+            pass.d_inputs[0],
+        );
     }
 }

@@ -16,10 +16,17 @@ pub(super) fn plain<B: Backend>(args: &Plain<B>, reduce: Reduce, window: Window)
         let live = window.live_taps(output, length);
         for tap in 0..window.width {
             sources.push(window.source(output, tap.clamp(live.start, live.end - 1)) as i32);
-            shares.push(if live.contains(&tap) { 1.0 / live.len() as f32 } else { 0.0 });
+            shares.push(if live.contains(&tap) {
+                1.0 / live.len() as f32
+            } else {
+                0.0
+            });
         }
     }
-    let taps = args.x().select(1, args.indices(sources)).reshape([batch, count, window.width, channels]);
+    let taps =
+        args.x()
+            .select(1, args.indices(sources))
+            .reshape([batch, count, window.width, channels]);
     let pooled = match reduce {
         Reduce::Max => taps.clone().gather(2, taps.argmax(2)),
         Reduce::Mean => {
@@ -38,7 +45,12 @@ pub(super) struct Pool {
 
 impl Pool {
     fn over(&self, call: &Call) -> pool::Pool {
-        pool::Pool { reduce: self.reduce, window: self.window, length: call.length, channels: self.channels }
+        pool::Pool {
+            reduce: self.reduce,
+            window: self.window,
+            length: call.length,
+            channels: self.channels,
+        }
     }
 }
 
@@ -48,7 +60,13 @@ impl Kernel for Pool {
     }
 
     fn backward(&self, call: &Call, pass: Backward) {
-        pool::backward(&self.over(call), call.inputs[0], pass.output, pass.d_output, pass.d_inputs[0]);
+        pool::backward(
+            &self.over(call),
+            call.inputs[0],
+            pass.output,
+            pass.d_output,
+            pass.d_inputs[0],
+        );
     }
 }
 
@@ -59,7 +77,10 @@ pub(super) struct Mean {
 impl Kernel for Mean {
     fn forward(&self, call: &Call, output: &mut [f32], _: &mut Vec<f32>) {
         output.fill(0.0);
-        for (x, mean) in call.inputs[0].chunks(call.length * self.channels).zip(output.chunks_mut(self.channels)) {
+        for (x, mean) in call.inputs[0]
+            .chunks(call.length * self.channels)
+            .zip(output.chunks_mut(self.channels))
+        {
             channels::sum(x, mean);
         }
         output.iter_mut().for_each(|sum| *sum /= call.length as f32);
@@ -69,7 +90,9 @@ impl Kernel for Mean {
         let windows = pass.d_inputs[0].chunks_mut(call.length * self.channels);
         for (d_window, d_mean) in windows.zip(pass.d_output.chunks(self.channels)) {
             let share: Vec<_> = d_mean.iter().map(|d| d / call.length as f32).collect();
-            d_window.chunks_mut(self.channels).for_each(|row| row.copy_from_slice(&share));
+            d_window
+                .chunks_mut(self.channels)
+                .for_each(|row| row.copy_from_slice(&share));
         }
     }
 }

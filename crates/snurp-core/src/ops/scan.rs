@@ -16,8 +16,15 @@ pub(super) fn plain<B: Backend>(args: &Plain<B>, reverse: bool) -> Tensor<B, 3> 
         let zeros = Tensor::zeros([batch, by, channels], args.device);
         Tensor::cat(vec![zeros, x], 1).narrow(1, 0, length)
     };
-    let gaps = args.source.bags(0..batch * length).rows.iter().map(|&gap| gap.into());
-    let decay = args.weights[0].clone().select(0, args.indices(gaps.collect()));
+    let gaps = args
+        .source
+        .bags(0..batch * length)
+        .rows
+        .iter()
+        .map(|&gap| gap.into());
+    let decay = args.weights[0]
+        .clone()
+        .select(0, args.indices(gaps.collect()));
     let decay = oriented(decay.reshape([batch, length, channels]));
     let gate = sigmoid(oriented(args.x()));
     let mut a = decay.clone() * (gate.clone().neg() + 1.0);
@@ -37,13 +44,24 @@ pub(super) struct Scan {
 
 impl Scan {
     pub(super) fn new(decay: &[f32], channels: usize, reverse: bool) -> Self {
-        Self { decay: Buffer::copy_of(decay), channels, reverse }
+        Self {
+            decay: Buffer::copy_of(decay),
+            channels,
+            reverse,
+        }
     }
 
     fn over<'a>(&'a self, call: &Call<'a>) -> scan::Scan<'a> {
         let gaps = &call.bags.rows[call.bags.bounds[0] as usize..][..call.bags.bounds.len() - 1];
         let (gates, values) = (call.inputs[0], call.inputs[1]);
-        scan::Scan { channels: self.channels, reverse: self.reverse, decay: &self.decay, gaps, gates, values }
+        scan::Scan {
+            channels: self.channels,
+            reverse: self.reverse,
+            decay: &self.decay,
+            gaps,
+            gates,
+            values,
+        }
     }
 }
 
@@ -55,7 +73,13 @@ impl Kernel for Scan {
 
     fn backward(&self, call: &Call, pass: Backward) {
         if let [d_gates, d_values] = pass.d_inputs {
-            scan::backward(self.over(call), pass.output, pass.d_output, d_gates, d_values);
+            scan::backward(
+                self.over(call),
+                pass.output,
+                pass.d_output,
+                d_gates,
+                d_values,
+            );
         }
     }
 }

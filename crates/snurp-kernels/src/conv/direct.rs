@@ -42,11 +42,15 @@ impl Sweep<'_> {
             while position < self.to.length {
                 taps.clear();
                 taps_at(position, &mut taps);
-                let alike = (position..self.to.length).step_by(self.to.step).take_while(|&later| {
-                    next.clear();
-                    taps_at(later, &mut next);
-                    next.iter().map(|tap| tap.0).eq(taps.iter().map(|tap| tap.0))
-                });
+                let alike = (position..self.to.length)
+                    .step_by(self.to.step)
+                    .take_while(|&later| {
+                        next.clear();
+                        taps_at(later, &mut next);
+                        next.iter()
+                            .map(|tap| tap.0)
+                            .eq(taps.iter().map(|tap| tap.0))
+                    });
                 let count = alike.count();
                 self.positions(position, count, &taps, target);
                 position += count * self.to.step;
@@ -59,7 +63,11 @@ impl Sweep<'_> {
         let (from, to) = (self.from, self.to);
         let along = (count, from.step * from.channels, to.step * to.channels);
         let across = (target.len() / to.window(), from.window(), to.window());
-        let (inner, outer) = if along.0 >= across.0.min(24) { (along, across) } else { (across, along) };
+        let (inner, outer) = if along.0 >= across.0.min(24) {
+            (along, across)
+        } else {
+            (across, along)
+        };
         let mut segments: Vec<Segment> = Vec::with_capacity(taps.len());
         for index in 0..outer.0 {
             segments.clear();
@@ -69,7 +77,12 @@ impl Sweep<'_> {
                     Some(last) if adjacent == Some((tap, position)) => last.depth += from.channels,
                     _ => {
                         let left = &self.source[index * outer.1 + position * from.channels..];
-                        segments.push(Segment::rows(left, inner.1, from.channels, tap * from.channels));
+                        segments.push(Segment::rows(
+                            left,
+                            inner.1,
+                            from.channels,
+                            tap * from.channels,
+                        ));
                     }
                 }
                 adjacent = Some((tap + 1, position + 1));
@@ -96,9 +109,24 @@ pub(super) fn forward(
     output: &mut [f32],
 ) {
     let window = shape.window;
-    let from = Side { length, channels: shape.inputs, step: window.stride };
-    let to = Side { length: window.outputs(length), channels: shape.outputs, step: 1 };
-    let sweep = Sweep { source: input, from, to, weights, start: Start::Bias(bias), finish };
+    let from = Side {
+        length,
+        channels: shape.inputs,
+        step: window.stride,
+    };
+    let to = Side {
+        length: window.outputs(length),
+        channels: shape.outputs,
+        step: 1,
+    };
+    let sweep = Sweep {
+        source: input,
+        from,
+        to,
+        weights,
+        start: Start::Bias(bias),
+        finish,
+    };
     sweep.run(output, |position, taps| {
         let live = window.live_taps(position, length);
         taps.extend(live.map(|tap| (tap, window.source(position, tap) as usize)));
@@ -113,13 +141,29 @@ pub(super) fn input_gradient(
     d_input: &mut [f32],
 ) {
     let window = shape.window;
-    let from = Side { length: window.outputs(length), channels: shape.outputs, step: 1 };
-    let to = Side { length, channels: shape.inputs, step: window.stride };
+    let from = Side {
+        length: window.outputs(length),
+        channels: shape.outputs,
+        step: 1,
+    };
+    let to = Side {
+        length,
+        channels: shape.inputs,
+        step: window.stride,
+    };
     let (start, finish) = (Start::Zero, Finish::default());
-    let sweep = Sweep { source: d_output, from, to, weights: reversed, start, finish };
+    let sweep = Sweep {
+        source: d_output,
+        from,
+        to,
+        weights: reversed,
+        start,
+        finish,
+    };
     sweep.run(d_input, |position, taps| {
         taps.extend((0..window.width).filter_map(|tap| {
-            let distance = position.checked_add_signed(-window.source(0, window.width - 1 - tap))?;
+            let distance =
+                position.checked_add_signed(-window.source(0, window.width - 1 - tap))?;
             let output = distance / window.stride;
             (distance % window.stride == 0 && output < from.length).then_some((tap, output))
         }));
@@ -133,17 +177,26 @@ pub(super) fn weight_gradient(
     d_output: &[f32],
     d_weights: &mut [f32],
 ) {
-    let ConvShape { window, inputs, outputs, .. } = *shape;
+    let ConvShape {
+        window,
+        inputs,
+        outputs,
+        ..
+    } = *shape;
     let (from, to) = (length * inputs, window.outputs(length) * outputs);
     let group = (2 * GRADIENT_DEPTH).div_ceil(window.outputs(length).max(1));
     let (mut spare, mut segments) = (Vec::new(), Vec::new());
-    for (input, d_output) in input.chunks(group * from).zip(d_output.chunks(group * to.max(1))) {
+    for (input, d_output) in input
+        .chunks(group * from)
+        .zip(d_output.chunks(group * to.max(1)))
+    {
         let right = Right::unpacked(d_output, outputs, &mut spare);
         let mut tap = 0;
         while tap < window.width {
             let live = window.live_outputs(tap, length);
             // Adjacent taps that see the same outputs are adjacent rows of one product.
-            let alike = |&later: &usize| window.dilation == 1 && window.live_outputs(later, length) == live;
+            let alike =
+                |&later: &usize| window.dilation == 1 && window.live_outputs(later, length) == live;
             let taps = 1 + (tap + 1..window.width).take_while(alike).count();
             if !live.is_empty() {
                 let first = window.source(live.start, tap) as usize * inputs;
@@ -155,7 +208,8 @@ pub(super) fn weight_gradient(
                     depth: live.len(),
                     right_offset: index * to + live.start * outputs,
                 }));
-                Product::new(taps * inputs, &segments, right).add_to(&mut d_weights[tap * inputs * outputs..]);
+                Product::new(taps * inputs, &segments, right)
+                    .add_to(&mut d_weights[tap * inputs * outputs..]);
             }
             tap += taps;
         }

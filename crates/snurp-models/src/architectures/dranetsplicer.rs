@@ -34,8 +34,16 @@ pub struct Stage {
 
 impl Default for Config {
     fn default() -> Self {
-        let stages = [(64, 1), (128, 3), (128, 4), (256, 4)].map(|(filters, pool)| Stage { filters, width: 7, pool });
-        Self { stem_filters: 64, stem_width: 7, stages: stages.to_vec() }
+        let stages = [(64, 1), (128, 3), (128, 4), (256, 4)].map(|(filters, pool)| Stage {
+            filters,
+            width: 7,
+            pool,
+        });
+        Self {
+            stem_filters: 64,
+            stem_width: 7,
+            stages: stages.to_vec(),
+        }
     }
 }
 
@@ -47,7 +55,12 @@ impl Config {
         let x = net.reshape(x, 1);
         let x = norm_relu(net, "stem", x);
         let x = net.reshape(x, 4);
-        let mut x = net.conv("stem.conv", x, self.stem_filters, Window::new(self.stem_width));
+        let mut x = net.conv(
+            "stem.conv",
+            x,
+            self.stem_filters,
+            Window::new(self.stem_width),
+        );
         for (number, stage) in (1..).zip(&self.stages) {
             x = conv_block(net, &format!("conv_block{number}"), x, stage);
             x = identity_block(net, &format!("identity_block{number}"), x, stage);
@@ -62,26 +75,48 @@ fn conv_block(net: &mut Layers, name: &str, input: Tensor, stage: &Stage) -> Ten
     let x = attention(net, name, input);
     let x = unit(net, &format!("{name}.first"), x, stage.filters, stage.width);
     let x = net.pool(x, Reduce::Mean, pool);
-    let x = unit(net, &format!("{name}.second"), x, stage.filters, stage.width);
+    let x = unit(
+        net,
+        &format!("{name}.second"),
+        x,
+        stage.filters,
+        stage.width,
+    );
 
     // The paper pools after the shortcut's 1x1 convolution. The two commute, and this is cheaper.
     let shortcut = norm_relu(net, &format!("{name}.shortcut"), input);
     let shortcut = net.pool(shortcut, Reduce::Mean, pool);
-    let shortcut = net.conv(&format!("{name}.shortcut.conv"), shortcut, stage.filters, Window::new(1));
+    let shortcut = net.conv(
+        &format!("{name}.shortcut.conv"),
+        shortcut,
+        stage.filters,
+        Window::new(1),
+    );
     net.add(x, shortcut)
 }
 
 fn identity_block(net: &mut Layers, name: &str, input: Tensor, stage: &Stage) -> Tensor {
     let x = attention(net, name, input);
     let x = unit(net, &format!("{name}.first"), x, stage.filters, stage.width);
-    let x = unit(net, &format!("{name}.second"), x, stage.filters, stage.width);
+    let x = unit(
+        net,
+        &format!("{name}.second"),
+        x,
+        stage.filters,
+        stage.width,
+    );
     net.add(x, input)
 }
 
 /// Efficient channel attention: each channel is scaled by a gate on its neighbours' means.
 fn attention(net: &mut Layers, name: &str, x: Tensor) -> Tensor {
     let width = (x.channels().ilog2() as usize).div_ceil(2) | 1;
-    let kernel = net.parameter(format!("{name}.attention.weight"), &[width, 1, 1], Role::Kernel, Init::Glorot);
+    let kernel = net.parameter(
+        format!("{name}.attention.weight"),
+        &[width, 1, 1],
+        Role::Kernel,
+        Init::Glorot,
+    );
     let means = net.mean(x);
     let means = net.reshape(means, 1);
     let gates = net.conv_with(means, kernel, None, Window::new(width).same(x.channels()));
@@ -92,7 +127,12 @@ fn attention(net: &mut Layers, name: &str, x: Tensor) -> Tensor {
 
 fn unit(net: &mut Layers, name: &str, x: Tensor, filters: usize, width: usize) -> Tensor {
     let x = norm_relu(net, name, x);
-    net.conv(&format!("{name}.conv"), x, filters, Window::new(width).same(x.length()))
+    net.conv(
+        &format!("{name}.conv"),
+        x,
+        filters,
+        Window::new(width).same(x.length()),
+    )
 }
 
 fn norm_relu(net: &mut Layers, name: &str, x: Tensor) -> Tensor {

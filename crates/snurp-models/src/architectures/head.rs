@@ -13,7 +13,9 @@ impl Head {
     /// Turns one window's logits into the logarithms of its probabilities.
     pub fn log_probabilities(self, logits: &mut [f32]) {
         if self == Self::Sigmoids {
-            logits.iter_mut().for_each(|logit| *logit = logit.min(0.0) - (-logit.abs()).exp().ln_1p());
+            logits
+                .iter_mut()
+                .for_each(|logit| *logit = logit.min(0.0) - (-logit.abs()).exp().ln_1p());
         }
         let total = log_sum_exp(logits.iter().copied());
         logits.iter_mut().for_each(|logit| *logit -= total);
@@ -22,5 +24,9 @@ impl Head {
 
 pub(crate) fn log_sum_exp(values: impl Iterator<Item = f32> + Clone) -> f32 {
     let largest = values.clone().fold(f32::MIN, f32::max);
-    largest + values.map(|value| (value - largest).exp()).sum::<f32>().ln()
+    largest
+        + values
+            .map(|value| (value - largest).exp())
+            .sum::<f32>()
+            .ln()
 }

@@ -40,15 +40,24 @@ pub enum Purpose {
 impl Architecture {
     /// Every architecture, with its published settings.
     pub fn all() -> Vec<Self> {
-        vec![Self::SnurpNet(Default::default()), Self::DraNetSplicer(Default::default())]
+        vec![
+            Self::SnurpNet(Default::default()),
+            Self::DraNetSplicer(Default::default()),
+        ]
     }
 
     /// The architecture of this name, with its published settings.
     pub fn named(name: &str) -> Result<Self> {
-        Self::all().into_iter().find(|known| known.name() == name).ok_or_else(|| {
-            let known: Vec<_> = Self::all().iter().map(Self::name).collect();
-            Error::Unsuited(format!("unknown architecture {name:?}; the architectures are {}", known.join(", ")))
-        })
+        Self::all()
+            .into_iter()
+            .find(|known| known.name() == name)
+            .ok_or_else(|| {
+                let known: Vec<_> = Self::all().iter().map(Self::name).collect();
+                Error::Unsuited(format!(
+                    "unknown architecture {name:?}; the architectures are {}",
+                    known.join(", ")
+                ))
+            })
     }
 
     /// Its name on the command line and in model files.
@@ -86,7 +95,12 @@ impl Architecture {
 impl Card {
     /// The card of an untrained model with the window that its architecture was published with.
     pub fn published(architecture: Architecture) -> Self {
-        let window = WindowSpec { length: 402, offsets: [200, 200], kinds: vec![SiteKind::Donor], gc_donors: false };
+        let window = WindowSpec {
+            length: 402,
+            offsets: [200, 200],
+            kinds: vec![SiteKind::Donor],
+            gc_donors: false,
+        };
         let window = architecture.reads_windows().then_some(window);
         Self::new(architecture, window)
     }
@@ -97,10 +111,19 @@ impl Card {
         let mut net = Layers::new();
         let mut outputs = match (&self.architecture, &self.window) {
             (Architecture::SnurpNet(config), None) => config.define(&mut net, purpose)?,
-            (Architecture::DraNetSplicer(config), Some(window)) => config.define(&mut net, window)?,
+            (Architecture::DraNetSplicer(config), Some(window)) => {
+                config.define(&mut net, window)?
+            }
             (architecture, _) => {
-                let reads = if architecture.reads_windows() { "windows" } else { "whole sequences, not windows" };
-                return Err(Error::Unsuited(format!("{} reads {reads}", architecture.name())));
+                let reads = if architecture.reads_windows() {
+                    "windows"
+                } else {
+                    "whole sequences, not windows"
+                };
+                return Err(Error::Unsuited(format!(
+                    "{} reads {reads}",
+                    architecture.name()
+                )));
             }
         };
         if purpose == Purpose::Predict {
@@ -115,5 +138,9 @@ fn within(setting: &str, value: usize, range: std::ops::RangeInclusive<usize>) -
     if range.contains(&value) {
         return Ok(());
     }
-    Err(Error::Unsuited(format!("{setting} is {value}, but must be from {} to {}", range.start(), range.end())))
+    Err(Error::Unsuited(format!(
+        "{setting} is {value}, but must be from {} to {}",
+        range.start(),
+        range.end()
+    )))
 }

@@ -87,12 +87,18 @@ impl Scorer {
     /// The length of tile that suits the model. A whole-sequence model's scores repeat to the last
     /// bit only if its tiles do, so anchor them at the strand's 5' end.
     pub fn tile_length(&self) -> usize {
-        if self.card.window.is_some() { 1 << 14 } else { tokens::TILE }
+        if self.card.window.is_some() {
+            1 << 14
+        } else {
+            tokens::TILE
+        }
     }
 
     /// Fails if the model cannot score these positions.
     pub fn check(&self, positions: Positions) -> Result<()> {
-        if positions == Positions::All && matches!(self.card.architecture, Architecture::SnurpNet(_)) {
+        if positions == Positions::All
+            && matches!(self.card.architecture, Architecture::SnurpNet(_))
+        {
             return Err(Error::Unsuited(
                 "snurpnet scores only GT, GC and AG; to score all positions use a window model such as deep-splicer".into(),
             ));
@@ -102,11 +108,17 @@ impl Scorer {
 
     /// The scores of at least `min_probability` in the wanted parts, by offset and then kind.
     /// A window classifier uses the current thread pool.
-    pub fn score(&self, stretch: &Stretch, positions: Positions, min_probability: f32) -> Result<Vec<Score>> {
+    pub fn score(
+        &self,
+        stretch: &Stretch,
+        positions: Positions,
+        min_probability: f32,
+    ) -> Result<Vec<Score>> {
         self.check(positions)?;
         let mut logits = Logits::new(&self.card, min_probability);
         match &self.card.architecture {
-            Architecture::SnurpNet(config) => self.with_scratch(|scratch| self.score_tokens(config, stretch, scratch, &mut logits))?,
+            Architecture::SnurpNet(config) => self
+                .with_scratch(|scratch| self.score_tokens(config, stretch, scratch, &mut logits))?,
             _ => self.score_windows(stretch, positions, &mut logits)?,
         }
         Ok(logits.into_scores())
@@ -133,8 +145,18 @@ struct Logits<'a> {
 
 impl<'a> Logits<'a> {
     fn new(card: &'a Card, min_probability: f32) -> Self {
-        let floor = if min_probability > 1e-30 { min_probability.ln() - 0.1 } else { f32::NEG_INFINITY };
-        Self { card, min_probability, floor, sites: Vec::new(), values: Vec::new() }
+        let floor = if min_probability > 1e-30 {
+            min_probability.ln() - 0.1
+        } else {
+            f32::NEG_INFINITY
+        };
+        Self {
+            card,
+            min_probability,
+            floor,
+            sites: Vec::new(),
+            values: Vec::new(),
+        }
     }
 
     #[inline]
@@ -148,7 +170,17 @@ impl<'a> Logits<'a> {
 
     fn into_scores(mut self) -> Vec<Score> {
         Activation::Sigmoid.apply(&mut self.values);
-        let scores = self.sites.into_iter().zip(self.values).map(|((offset, kind), probability)| Score { offset, kind, probability });
-        scores.filter(|score| score.probability >= self.min_probability).collect()
+        let scores =
+            self.sites
+                .into_iter()
+                .zip(self.values)
+                .map(|((offset, kind), probability)| Score {
+                    offset,
+                    kind,
+                    probability,
+                });
+        scores
+            .filter(|score| score.probability >= self.min_probability)
+            .collect()
     }
 }

@@ -11,24 +11,50 @@ pub(super) const TILE: usize = 7 << 16;
 const MEMORY: usize = 52 << 20;
 
 impl Scorer {
-    pub(super) fn score_tokens(&self, config: &Config, stretch: &Stretch, scratch: &mut Scratch, logits: &mut Logits) -> Result<()> {
-        let Stretch { codes, tile, wanted } = stretch.clone();
-        if !wanted.iter().any(|part| part.start < tile.end && tile.start < part.end) {
+    pub(super) fn score_tokens(
+        &self,
+        config: &Config,
+        stretch: &Stretch,
+        scratch: &mut Scratch,
+        logits: &mut Logits,
+    ) -> Result<()> {
+        let Stretch {
+            codes,
+            tile,
+            wanted,
+        } = stretch.clone();
+        if !wanted
+            .iter()
+            .any(|part| part.start < tile.end && tile.start < part.end)
+        {
             return Ok(());
         }
         let first = tile.start.saturating_sub(config.context);
-        let count = scratch.tokens.find(&codes[first..codes.len().min(tile.end + config.context)]);
+        let count = scratch
+            .tokens
+            .find(&codes[first..codes.len().min(tile.end + config.context)]);
         // A token holds four vectors between sweeps, and its inputs. Repeats can have five times
         // the usual tokens: such a tile is halved, which depends on nothing but its own bases.
         if count * (16 * config.channels + 160) > MEMORY && tile.len() > config.context {
             let middle = tile.start + tile.len() / 2;
             for tile in [tile.start..middle, middle..tile.end] {
-                self.score_tokens(config, &Stretch { codes, tile, wanted }, scratch, logits)?;
+                self.score_tokens(
+                    config,
+                    &Stretch {
+                        codes,
+                        tile,
+                        wanted,
+                    },
+                    scratch,
+                    logits,
+                )?;
             }
             return Ok(());
         }
         scratch.tokens.encode(&mut scratch.inputs);
-        let outputs = self.predictor.run(&scratch.inputs, &mut scratch.workspace)?;
+        let outputs = self
+            .predictor
+            .run(&scratch.inputs, &mut scratch.workspace)?;
         let mut parts = wanted.iter().peekable();
         for (token, pair) in scratch.tokens.iter().zip(outputs[0].as_chunks::<2>().0) {
             let offset = first + token.offset;

@@ -13,8 +13,14 @@ use crate::{Error, Result, WindowSpec};
 /// On the CPU, few enough windows that the layers stay in cache, yet enough to repay reading the
 /// weights.
 pub(super) fn batch_size(network: &Network, device: Device) -> usize {
-    let values = if device == Device::Cpu { (1 << 17).max(network.weight_count() / 8) } else { 1 << 24 };
-    (values / network.largest_layer().max(1)).clamp(1, if device == Device::Cpu { 48 } else { 1024 }).next_multiple_of(12)
+    let values = if device == Device::Cpu {
+        (1 << 17).max(network.weight_count() / 8)
+    } else {
+        1 << 24
+    };
+    (values / network.largest_layer().max(1))
+        .clamp(1, if device == Device::Cpu { 48 } else { 1024 })
+        .next_multiple_of(12)
 }
 
 impl WindowSpec {
@@ -46,44 +52,84 @@ impl Scorer {
     /// As [`Scorer::classify`], but each class's raw logit against all the others.
     pub fn class_logits(&self, codes: &[u8]) -> Result<Array2<f32>> {
         let logs = self.log_probabilities(codes)?;
-        Ok(Array2::from_shape_fn(logs.dim(), |(window, class)| logit(&logs, window, class)))
+        Ok(Array2::from_shape_fn(logs.dim(), |(window, class)| {
+            logit(&logs, window, class)
+        }))
     }
 
     fn log_probabilities(&self, codes: &[u8]) -> Result<Array2<f32>> {
         let length = self.window()?.length;
         if !codes.len().is_multiple_of(length) {
-            return Err(Error::Unsuited(format!("{} bases are not a whole number of the model's {length}-base windows", codes.len())));
+            return Err(Error::Unsuited(format!(
+                "{} bases are not a whole number of the model's {length}-base windows",
+                codes.len()
+            )));
         }
-        self.run_windows(codes.len() / length, |index, window| window.copy_from_slice(&codes[index * length..][..length]))
+        self.run_windows(codes.len() / length, |index, window| {
+            window.copy_from_slice(&codes[index * length..][..length])
+        })
     }
 
     /// Log probabilities of `count` windows, which `fill` writes over Ns.
-    fn run_windows(&self, count: usize, fill: impl Fn(usize, &mut [u8]) + Sync) -> Result<Array2<f32>> {
+    fn run_windows(
+        &self,
+        count: usize,
+        fill: impl Fn(usize, &mut [u8]) + Sync,
+    ) -> Result<Array2<f32>> {
         let (spec, architecture) = (self.window()?, &self.card.architecture);
-        let batch = self.batch.min(count.div_ceil(rayon::current_num_threads())).max(1);
+        let batch = self
+            .batch
+            .min(count.div_ceil(rayon::current_num_threads()))
+            .max(1);
         let mut logs = Array2::zeros((count, spec.classes()));
-        let batches = logs.as_slice_mut().unwrap_or_default().par_chunks_mut(batch * spec.classes());
-        batches.with_max_len(1).enumerate().try_for_each(|(number, logs)| {
-            let windows = logs.len() / spec.classes();
-            let mut codes = vec![N; windows * spec.length];
-            (number * batch..).zip(codes.chunks_mut(spec.length)).for_each(|(index, window)| fill(index, window));
-            self.with_scratch(|scratch| {
-                let inputs = architecture.encode_windows(&codes, windows);
-                logs.copy_from_slice(self.predictor.run(&inputs, &mut scratch.workspace)?[0]);
-                logs.chunks_mut(spec.classes()).for_each(|logits| architecture.head().log_probabilities(logits));
-                Ok::<_, Error>(())
-            })
-        })?;
+        let batches = logs
+            .as_slice_mut()
+            .unwrap_or_default()
+            .par_chunks_mut(batch * spec.classes());
+        batches
+            .with_max_len(1)
+            .enumerate()
+            .try_for_each(|(number, logs)| {
+                let windows = logs.len() / spec.classes();
+                let mut codes = vec![N; windows * spec.length];
+                (number * batch..)
+                    .zip(codes.chunks_mut(spec.length))
+                    .for_each(|(index, window)| fill(index, window));
+                self.with_scratch(|scratch| {
+                    let inputs = architecture.encode_windows(&codes, windows);
+                    logs.copy_from_slice(self.predictor.run(&inputs, &mut scratch.workspace)?[0]);
+                    logs.chunks_mut(spec.classes())
+                        .for_each(|logits| architecture.head().log_probabilities(logits));
+                    Ok::<_, Error>(())
+                })
+            })?;
         Ok(logs)
     }
 
-    pub(super) fn score_windows(&self, stretch: &Stretch, positions: Positions, logits: &mut Logits) -> Result<()> {
+    pub(super) fn score_windows(
+        &self,
+        stretch: &Stretch,
+        positions: Positions,
+        logits: &mut Logits,
+    ) -> Result<()> {
         let (spec, codes) = (self.window()?, stretch.codes);
         let mut sites = Vec::new();
         for offset in stretch.wanted.iter().cloned().flatten() {
-            let Some(&pair) = codes.get(offset..).and_then(<[u8]>::first_chunk) else { break };
-            let classes = spec.kinds.iter().enumerate().filter(|&(_, &kind)| spec.is_candidate(kind, pair, positions));
-            sites.extend(classes.map(|(class, &kind)| (offset, class, offset as isize - spec.offsets[kind.index()] as isize)));
+            let Some(&pair) = codes.get(offset..).and_then(<[u8]>::first_chunk) else {
+                break;
+            };
+            let classes = spec
+                .kinds
+                .iter()
+                .enumerate()
+                .filter(|&(_, &kind)| spec.is_candidate(kind, pair, positions));
+            sites.extend(classes.map(|(class, &kind)| {
+                (
+                    offset,
+                    class,
+                    offset as isize - spec.offsets[kind.index()] as isize,
+                )
+            }));
         }
         // A window that serves a donor and an acceptor is classified once.
         let mut starts: Vec<_> = sites.iter().map(|site| site.2).collect();
@@ -92,7 +138,10 @@ impl Scorer {
         let logs = self.run_windows(starts.len(), |index, window| {
             let start = starts[index];
             let known = &codes[start.max(0) as usize..];
-            window[(-start).max(0) as usize..].iter_mut().zip(known).for_each(|(base, &code)| *base = code);
+            window[(-start).max(0) as usize..]
+                .iter_mut()
+                .zip(known)
+                .for_each(|(base, &code)| *base = code);
         })?;
         for (offset, class, start) in sites {
             let window = starts.partition_point(|&other| other < start);
@@ -103,6 +152,8 @@ impl Scorer {
 }
 
 fn logit(logs: &Array2<f32>, window: usize, class: usize) -> f32 {
-    let others = (0..logs.ncols()).filter(|&other| other != class).map(|other| logs[[window, other]]);
+    let others = (0..logs.ncols())
+        .filter(|&other| other != class)
+        .map(|other| logs[[window, other]]);
     logs[[window, class]] - log_sum_exp(others)
 }

@@ -66,7 +66,9 @@ impl Scanner {
             return Err(Error::Request("a scan needs at least one model".into()));
         }
         let scorers = models.iter().map(|model| Scorer::new(model, device));
-        Ok(Self { scorers: scorers.collect::<snurp_models::Result<_>>()? })
+        Ok(Self {
+            scorers: scorers.collect::<snurp_models::Result<_>>()?,
+        })
     }
 
     /// A scanner on the CPU for one built-in model or model file.
@@ -86,13 +88,23 @@ impl Scanner {
 
     /// The default threshold for a kind: the mean of those of the models that score it, if any do.
     pub fn threshold(&self, kind: SiteKind) -> Option<f32> {
-        let total: f32 = self.scoring(kind).map(|scorer| scorer.card().threshold).sum();
-        self.scoring(kind).next().map(|_| total / self.scoring(kind).count() as f32)
+        let total: f32 = self
+            .scoring(kind)
+            .map(|scorer| scorer.card().threshold)
+            .sum();
+        self.scoring(kind)
+            .next()
+            .map(|_| total / self.scoring(kind).count() as f32)
     }
 
     /// Streams a FASTA file, and hands `sink` the calls in the file's order. Memory holds one long
     /// contig at two bits a base, and a few tiles for each thread.
-    pub fn scan_fasta(&self, fasta: FastaReader, options: &ScanOptions, sink: impl FnMut(Found) -> Result<()>) -> Result<Summary> {
+    pub fn scan_fasta(
+        &self,
+        fasta: FastaReader,
+        options: &ScanOptions,
+        sink: impl FnMut(Found) -> Result<()>,
+    ) -> Result<Summary> {
         pipeline::run(self, fasta, FastaReader::read_ahead, options, sink)
     }
 
@@ -109,14 +121,23 @@ impl Scanner {
     /// The calls on one sequence, which regions know as `sequence`.
     pub fn scan_sequence(&self, sequence: Sequence, options: &ScanOptions) -> Result<Vec<Call>> {
         let mut calls = Vec::new();
-        self.scan_contigs([Contig { name: "sequence".into(), sequence }], options, |found| {
-            calls.extend_from_slice(found.calls);
-            Ok(())
-        })?;
+        self.scan_contigs(
+            [Contig {
+                name: "sequence".into(),
+                sequence,
+            }],
+            options,
+            |found| {
+                calls.extend_from_slice(found.calls);
+                Ok(())
+            },
+        )?;
         Ok(calls)
     }
 
     fn scoring(&self, kind: SiteKind) -> impl Iterator<Item = &Scorer> {
-        self.scorers.iter().filter(move |scorer| scorer.card().kinds().contains(&kind))
+        self.scorers
+            .iter()
+            .filter(move |scorer| scorer.card().kinds().contains(&kind))
     }
 }

@@ -43,15 +43,26 @@ impl<C: Borrow<Contig>, S: FnMut(Found) -> Result<()>> Queue<C, S> {
     /// Passes on the oldest jobs until no more than `most` remain.
     fn drain_to(&mut self, most: usize) -> Result<()> {
         while self.jobs.len() > most {
-            let Some(job) = self.jobs.pop_front() else { break };
+            let Some(job) = self.jobs.pop_front() else {
+                break;
+            };
             for piece in wait(&job)? {
                 self.waiting.extend(piece.calls);
-                self.waiting.sort_by_key(|call| (call.site.edge().start, call.site.strand, call.site.kind));
-                let ready = self.waiting.partition_point(|call| call.site.edge().start < piece.settled);
+                self.waiting
+                    .sort_by_key(|call| (call.site.edge().start, call.site.strand, call.site.kind));
+                let ready = self
+                    .waiting
+                    .partition_point(|call| call.site.edge().start < piece.settled);
                 self.strand_bases += piece.tile.wanted_bases();
                 let (contig, bases) = ((*piece.contig).borrow(), self.strand_bases / self.strands);
-                (self.sink)(Found { contig, calls: &self.waiting[..ready], bases })?;
-                self.waiting.drain(..ready).for_each(|call| self.summary.calls[call.site.kind.index()] += 1);
+                (self.sink)(Found {
+                    contig,
+                    calls: &self.waiting[..ready],
+                    bases,
+                })?;
+                self.waiting
+                    .drain(..ready)
+                    .for_each(|call| self.summary.calls[call.site.kind.index()] += 1);
             }
         }
         Ok(())
@@ -63,7 +74,9 @@ fn wait<T>(job: &Receiver<Result<T>>) -> Result<T> {
     loop {
         match job.recv_timeout(patience) {
             Ok(result) => return result,
-            Err(RecvTimeoutError::Disconnected) => return Err(Error::Request("a scanning thread failed".into())),
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(Error::Request("a scanning thread failed".into()));
+            }
             Err(RecvTimeoutError::Timeout) => {
                 let worked = rayon::yield_now() == Some(rayon::Yield::Executed);
                 patience = Duration::from_millis(u64::from(!worked));
@@ -83,12 +96,30 @@ where
     C: Borrow<Contig> + Send + Sync,
     I: Iterator<Item = snurp_seqio::Result<C>>,
 {
-    if options.min_probability.is_some_and(|lowest| !(0.0..=1.0).contains(&lowest)) {
-        return Err(Error::Request("the lowest probability to report must be from 0 to 1".into()));
+    if options
+        .min_probability
+        .is_some_and(|lowest| !(0.0..=1.0).contains(&lowest))
+    {
+        return Err(Error::Request(
+            "the lowest probability to report must be from 0 to 1".into(),
+        ));
     }
-    scanner.scorers.iter().try_for_each(|scorer| scorer.check(options.positions))?;
-    let strands = Strand::BOTH.into_iter().filter(|&strand| options.strands.admits(strand)).count() as u64;
-    let mut queue = Queue { jobs: VecDeque::new(), waiting: Vec::new(), sink, summary: Summary::default(), strands, strand_bases: 0 };
+    scanner
+        .scorers
+        .iter()
+        .try_for_each(|scorer| scorer.check(options.positions))?;
+    let strands = Strand::BOTH
+        .into_iter()
+        .filter(|&strand| options.strands.admits(strand))
+        .count() as u64;
+    let mut queue = Queue {
+        jobs: VecDeque::new(),
+        waiting: Vec::new(),
+        sink,
+        summary: Summary::default(),
+        strands,
+        strand_bases: 0,
+    };
     let mut matcher = options.regions.map(|regions| regions.matcher());
     let in_flight = 2 * rayon::current_num_threads() + 1;
     rayon::in_place_scope_fifo(|scope| {
@@ -97,7 +128,9 @@ where
             scope.spawn_fifo(move |_| {
                 let scored = job.iter_mut().try_for_each(|piece| {
                     let contig: &Contig = (*piece.contig).borrow();
-                    scanner.calls(&contig.sequence, &piece.tile, options).map(|calls| piece.calls = calls)
+                    scanner
+                        .calls(&contig.sequence, &piece.tile, options)
+                        .map(|calls| piece.calls = calls)
                 });
                 // Nobody listens once the scan has failed elsewhere.
                 sender.send(scored.map(|()| job)).ok();
@@ -108,18 +141,31 @@ where
         while let Some(contig) = contigs.next().transpose()?.map(Arc::new) {
             let Contig { name, sequence } = (*contig).borrow();
             queue.summary.contigs += 1;
-            let spans = match matcher.as_mut().map(|matcher| matcher.on(name, sequence.len())) {
+            let spans = match matcher
+                .as_mut()
+                .map(|matcher| matcher.on(name, sequence.len()))
+            {
                 Some(None) => continue,
                 spans => spans.flatten(),
             };
             let whole = snurp_seqio::Interval::new(0, sequence.len());
-            queue.summary.bases += spans.map_or(whole.len(), |spans| spans.within(whole).map(|part| part.len()).sum());
-            let mut tiles = scanner.tiles(sequence.len(), spans, options).into_iter().peekable();
+            queue.summary.bases += spans.map_or(whole.len(), |spans| {
+                spans.within(whole).map(|part| part.len()).sum()
+            });
+            let mut tiles = scanner
+                .tiles(sequence.len(), spans, options)
+                .into_iter()
+                .peekable();
             let mut ahead = 0;
             while let Some(tile) = tiles.next() {
                 cost += tile.len() + TILE_OVERHEAD;
                 let settled = tiles.peek().map_or(u64::MAX, |next| next.first_edge);
-                job.push(Piece { contig: contig.clone(), tile, settled, calls: Vec::new() });
+                job.push(Piece {
+                    contig: contig.clone(),
+                    tile,
+                    settled,
+                    calls: Vec::new(),
+                });
                 // A job must not keep a long contig alive while the next one is read.
                 if cost >= scanner.tile_length() / 4 || sequence.len() > scanner.tile_length() {
                     queue.jobs.push_back(start(std::mem::take(&mut job)));
@@ -138,6 +184,12 @@ where
         queue.jobs.push_back(start(job));
         queue.drain_to(0)
     })?;
-    queue.summary.notes.extend(matcher.map(|matcher| matcher.finish()).transpose()?.into_iter().flatten());
+    queue.summary.notes.extend(
+        matcher
+            .map(|matcher| matcher.finish())
+            .transpose()?
+            .into_iter()
+            .flatten(),
+    );
     Ok(queue.summary)
 }

@@ -30,22 +30,48 @@ impl Tile {
 
 impl Scanner {
     pub(super) fn tile_length(&self) -> u64 {
-        self.scorers.iter().map(Scorer::tile_length).max().unwrap_or(1) as u64
+        self.scorers
+            .iter()
+            .map(Scorer::tile_length)
+            .max()
+            .unwrap_or(1) as u64
     }
 
     /// The tiles of a contig of `length` bases that meet `spans`, in forward order.
-    pub(super) fn tiles(&self, length: u64, spans: Option<&Spans>, options: &ScanOptions) -> Vec<Tile> {
+    pub(super) fn tiles(
+        &self,
+        length: u64,
+        spans: Option<&Spans>,
+        options: &ScanOptions,
+    ) -> Vec<Tile> {
         // A dinucleotide can start anywhere but on the last base.
         let (starts, step) = (length.saturating_sub(1), self.tile_length());
         let mut tiles = Vec::new();
-        for strand in Strand::BOTH.into_iter().filter(|&strand| options.strands.admits(strand)) {
-            let turned = |interval: Interval| if strand == Strand::Forward { interval } else { interval.mirrored(starts) };
+        for strand in Strand::BOTH
+            .into_iter()
+            .filter(|&strand| options.strands.admits(strand))
+        {
+            let turned = |interval: Interval| {
+                if strand == Strand::Forward {
+                    interval
+                } else {
+                    interval.mirrored(starts)
+                }
+            };
             for start in (0..starts).step_by(step as usize) {
                 let offsets = Interval::new(start, starts.min(start + step));
-                let mut wanted = spans.map_or_else(|| vec![offsets], |spans| spans.within(turned(offsets)).map(turned).collect());
+                let mut wanted = spans.map_or_else(
+                    || vec![offsets],
+                    |spans| spans.within(turned(offsets)).map(turned).collect(),
+                );
                 wanted.sort_unstable_by_key(|part| part.start);
                 if !wanted.is_empty() {
-                    tiles.push(Tile { strand, offsets, wanted, first_edge: turned(offsets).start });
+                    tiles.push(Tile {
+                        strand,
+                        offsets,
+                        wanted,
+                        first_edge: turned(offsets).start,
+                    });
                 }
             }
         }
@@ -54,27 +80,64 @@ impl Scanner {
     }
 
     /// The tile's calls, in forward order.
-    pub(super) fn calls(&self, sequence: &Sequence, tile: &Tile, options: &ScanOptions) -> Result<Vec<Call>> {
+    pub(super) fn calls(
+        &self,
+        sequence: &Sequence,
+        tile: &Tile,
+        options: &ScanOptions,
+    ) -> Result<Vec<Call>> {
         let context = self.scorers.iter().map(Scorer::context).max().unwrap_or(0) as u64;
         let first = tile.offsets.start.saturating_sub(context);
-        let mut codes = vec![base::N; (sequence.len().min(tile.offsets.end + context + 1) - first) as usize];
+        let mut codes =
+            vec![base::N; (sequence.len().min(tile.offsets.end + context + 1) - first) as usize];
         sequence.read(tile.strand, first as i64, &mut codes);
         let within = |part: &Interval| (part.start - first) as usize..(part.end - first) as usize;
         let wanted: Vec<_> = tile.wanted.iter().map(within).collect();
-        let scores = self.mean_scores(&Stretch { codes: &codes, tile: within(&tile.offsets), wanted: &wanted }, options)?;
-        let calls = scores.into_iter().map(|Score { offset, kind, probability }| Call {
-            site: Site::from_strand_offset(first + offset as u64, sequence.len(), tile.strand, kind),
-            probability,
-            bases: [codes[offset], codes[offset + 1]].map(base::to_ascii),
-        });
-        Ok(if tile.strand == Strand::Forward { calls.collect() } else { calls.rev().collect() })
+        let scores = self.mean_scores(
+            &Stretch {
+                codes: &codes,
+                tile: within(&tile.offsets),
+                wanted: &wanted,
+            },
+            options,
+        )?;
+        let calls = scores.into_iter().map(
+            |Score {
+                 offset,
+                 kind,
+                 probability,
+             }| Call {
+                site: Site::from_strand_offset(
+                    first + offset as u64,
+                    sequence.len(),
+                    tile.strand,
+                    kind,
+                ),
+                probability,
+                bases: [codes[offset], codes[offset + 1]].map(base::to_ascii),
+            },
+        );
+        Ok(if tile.strand == Strand::Forward {
+            calls.collect()
+        } else {
+            calls.rev().collect()
+        })
     }
 
     /// A model for which a position is no candidate gives it zero.
     fn mean_scores(&self, stretch: &Stretch, options: &ScanOptions) -> Result<Vec<Score>> {
-        let lowest = SiteKind::ALL.map(|kind| options.min_probability.or(self.threshold(kind)).unwrap_or(0.0));
+        let lowest = SiteKind::ALL.map(|kind| {
+            options
+                .min_probability
+                .or(self.threshold(kind))
+                .unwrap_or(0.0)
+        });
         if let [only] = &self.scorers[..] {
-            return Ok(only.score(stretch, options.positions, options.min_probability.unwrap_or(only.card().threshold))?);
+            return Ok(only.score(
+                stretch,
+                options.positions,
+                options.min_probability.unwrap_or(only.card().threshold),
+            )?);
         }
         let mut scores = Vec::new();
         for scorer in &self.scorers {

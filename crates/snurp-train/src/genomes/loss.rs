@@ -13,10 +13,18 @@ const TOKENS_PER_BASE: f32 = 0.15;
 
 /// These crops' share of the gradients and the loss of a step of `step_bases`; `None` if they hold
 /// no candidate.
-pub(super) fn gradients(learner: &Learner, crops: impl Iterator<Item = Tile>, step_bases: u64) -> Option<(Gradients, f64)> {
+pub(super) fn gradients(
+    learner: &Learner,
+    crops: impl Iterator<Item = Tile>,
+    step_bases: u64,
+) -> Option<(Gradients, f64)> {
     let tile = crops.reduce(|mut joined, crop| {
-        joined.codes.extend([base::N; SPACER].iter().chain(&crop.codes));
-        joined.labels.extend([Label::default(); SPACER].iter().chain(&crop.labels));
+        joined
+            .codes
+            .extend([base::N; SPACER].iter().chain(&crop.codes));
+        joined
+            .labels
+            .extend([Label::default(); SPACER].iter().chain(&crop.labels));
         joined
     })?;
     let (mut tokens, mut inputs) = (Tokens::default(), <[Input; 4]>::default());
@@ -25,22 +33,34 @@ pub(super) fn gradients(learner: &Learner, crops: impl Iterator<Item = Tile>, st
     }
     tokens.encode(&mut inputs);
     let (scale, mut loss) = (1.0 / (TOKENS_PER_BASE * step_bases as f32), 0.0);
-    let gradients = learner.gradients(inputs.into(), Mode::Training { seed: 0 }, |outputs, d_outputs| {
-        for (index, token) in tokens.iter().enumerate() {
-            let (label, at) = (tile.labels[token.offset], 2 * index + token.kind.index());
-            for (output, weight) in SITE_WEIGHTS.into_iter().enumerate().filter(|_| label.site_loss()) {
-                let (entropy, slope) = binary_entropy(outputs[output][at], label.is_site(token.kind));
-                loss += f64::from(weight * scale * entropy);
-                d_outputs[output][at] = weight * scale * slope;
+    let gradients = learner.gradients(
+        inputs.into(),
+        Mode::Training { seed: 0 },
+        |outputs, d_outputs| {
+            for (index, token) in tokens.iter().enumerate() {
+                let (label, at) = (tile.labels[token.offset], 2 * index + token.kind.index());
+                for (output, weight) in SITE_WEIGHTS
+                    .into_iter()
+                    .enumerate()
+                    .filter(|_| label.site_loss())
+                {
+                    let (entropy, slope) =
+                        binary_entropy(outputs[output][at], label.is_site(token.kind));
+                    loss += f64::from(weight * scale * entropy);
+                    d_outputs[output][at] = weight * scale * slope;
+                }
+                if label.classes() != 0 {
+                    let (logits, d_logits) = (
+                        &outputs[2].as_chunks().0[index],
+                        &mut d_outputs[2].as_chunks_mut().0[index],
+                    );
+                    let (entropy, slopes) = class_entropy(logits, label.classes());
+                    loss += f64::from(AUXILIARY_WEIGHT * scale * entropy);
+                    *d_logits = slopes.map(|slope| AUXILIARY_WEIGHT * scale * slope);
+                }
             }
-            if label.classes() != 0 {
-                let (logits, d_logits) = (&outputs[2].as_chunks().0[index], &mut d_outputs[2].as_chunks_mut().0[index]);
-                let (entropy, slopes) = class_entropy(logits, label.classes());
-                loss += f64::from(AUXILIARY_WEIGHT * scale * entropy);
-                *d_logits = slopes.map(|slope| AUXILIARY_WEIGHT * scale * slope);
-            }
-        }
-    });
+        },
+    );
     Some((gradients, loss))
 }
 
@@ -49,16 +69,28 @@ fn binary_entropy(logit: f32, truth: bool) -> (f32, f32) {
     let small = (-logit.abs()).exp();
     let probability = if logit > 0.0 { 1.0 } else { small } / (1.0 + small);
     let wrong_by = if truth { -logit } else { logit };
-    (wrong_by.max(0.0) + (1.0 + small).ln(), probability - f32::from(truth))
+    (
+        wrong_by.max(0.0) + (1.0 + small).ln(),
+        probability - f32::from(truth),
+    )
 }
 
 /// Minus the log probability of any class in the mask, and its derivatives.
-fn class_entropy(logits: &[f32; AUXILIARY_CLASSES], allowed: u8) -> (f32, [f32; AUXILIARY_CLASSES]) {
-    let largest = logits.iter().fold(f32::MIN, |largest, &logit| largest.max(logit));
+fn class_entropy(
+    logits: &[f32; AUXILIARY_CLASSES],
+    allowed: u8,
+) -> (f32, [f32; AUXILIARY_CLASSES]) {
+    let largest = logits
+        .iter()
+        .fold(f32::MIN, |largest, &logit| largest.max(logit));
     let all = logits.map(|logit| (logit - largest).max(-60.0).exp());
-    let right: [f32; AUXILIARY_CLASSES] = std::array::from_fn(|class| all[class] * f32::from(allowed >> class & 1));
+    let right: [f32; AUXILIARY_CLASSES] =
+        std::array::from_fn(|class| all[class] * f32::from(allowed >> class & 1));
     let (total, right_total) = (all.iter().sum::<f32>(), right.iter().sum::<f32>());
-    ((total / right_total).ln(), std::array::from_fn(|class| all[class] / total - right[class] / right_total))
+    (
+        (total / right_total).ln(),
+        std::array::from_fn(|class| all[class] / total - right[class] / right_total),
+    )
 }
 
 #[cfg(test)]
@@ -68,7 +100,8 @@ mod tests {
     #[test]
     fn slopes_are_the_derivatives_of_the_entropies() {
         for (logit, truth) in [(-3.0, true), (2.0, true), (0.5, false)] {
-            let rise = binary_entropy(logit + 0.01, truth).0 - binary_entropy(logit - 0.01, truth).0;
+            let rise =
+                binary_entropy(logit + 0.01, truth).0 - binary_entropy(logit - 0.01, truth).0;
             assert!((rise / 0.02 - binary_entropy(logit, truth).1).abs() < 1e-3);
         }
         let logits = [0.1, -1.0, 2.0, 0.0, 0.3, 1.0, -2.0, 0.7];

@@ -43,19 +43,33 @@ pub struct Mix {
 impl Mix {
     /// Reads a recipe file, whose relative paths start from its own folder.
     pub fn read(path: &Path) -> Result<Self> {
-        let text = std::io::read_to_string(snurp_seqio::open(path)?).map_err(|error| snurp_seqio::Error::io(path, error))?;
-        Self::parse(&text, &path.display().to_string(), |file| path.with_file_name("").join(file))
+        let text = std::io::read_to_string(snurp_seqio::open(path)?)
+            .map_err(|error| snurp_seqio::Error::io(path, error))?;
+        Self::parse(&text, &path.display().to_string(), |file| {
+            path.with_file_name("").join(file)
+        })
     }
 
     /// Parses a recipe called `name`; `locate` says where each of its paths is.
-    pub fn parse(text: &str, name: &str, locate: impl Fn(&Path) -> std::path::PathBuf) -> Result<Self> {
+    pub fn parse(
+        text: &str,
+        name: &str,
+        locate: impl Fn(&Path) -> std::path::PathBuf,
+    ) -> Result<Self> {
         let mut mix: Self = toml::from_str(text).map_err(|error| {
-            let line = 1 + text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count();
+            let line = 1 + text
+                .bytes()
+                .take(error.span().map_or(0, |span| span.start))
+                .filter(|&byte| byte == b'\n')
+                .count();
             Error::Unsuited(format!("{name}:{line}: {}", error.message()))
         })?;
         mix.file = name.into();
         for source in &mut mix.sources {
-            let paths = [&mut source.genome, &mut source.annotation].into_iter().chain(&mut source.train).chain(&mut source.valid);
+            let paths = [&mut source.genome, &mut source.annotation]
+                .into_iter()
+                .chain(&mut source.train)
+                .chain(&mut source.valid);
             paths.for_each(|path| *path = locate(path));
         }
         Ok(mix)
@@ -64,10 +78,19 @@ impl Mix {
     /// The run that the file describes, for `architecture` if it names none.
     pub fn run(&self, architecture: Architecture) -> Result<Run> {
         let run = Run::new(self.architecture.clone().unwrap_or(architecture));
-        let blame = |message: &str| Error::Unsuited(format!("{}: in [training]: {message}", self.file));
-        let mut fields = toml::Table::try_from(&run.recipe).map_err(|error| blame(&error.to_string()))?;
+        let blame =
+            |message: &str| Error::Unsuited(format!("{}: in [training]: {message}", self.file));
+        let mut fields =
+            toml::Table::try_from(&run.recipe).map_err(|error| blame(&error.to_string()))?;
         fields.extend(self.training.clone());
-        let recipe: Recipe = fields.try_into().map_err(|error: toml::de::Error| blame(error.message()))?;
-        Ok(Run { recipe, seed: self.seed.unwrap_or(run.seed), licence: self.licence.clone(), ..run })
+        let recipe: Recipe = fields
+            .try_into()
+            .map_err(|error: toml::de::Error| blame(error.message()))?;
+        Ok(Run {
+            recipe,
+            seed: self.seed.unwrap_or(run.seed),
+            licence: self.licence.clone(),
+            ..run
+        })
     }
 }

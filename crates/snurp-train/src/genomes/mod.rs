@@ -25,22 +25,36 @@ use crate::{Error, Length, Observer, Result, Run};
 pub fn train(run: &Run, sources: &[Source], observer: Observer) -> Result<Model> {
     let (name, crop) = (run.architecture.name(), run.recipe.crop);
     if run.architecture.reads_windows() {
-        return Err(Error::Unsuited(format!("{name} learns from windows; build them with `snurp dataset`, and give --dataset")));
+        return Err(Error::Unsuited(format!(
+            "{name} learns from windows; build them with `snurp dataset`, and give --dataset"
+        )));
     }
     if !(256..=1 << 24).contains(&crop) {
-        return Err(Error::Unsuited(format!("the crop is {crop} bases, but must be from 256 to {}", 1 << 24)));
+        return Err(Error::Unsuited(format!(
+            "the crop is {crop} bases, but must be from 256 to {}",
+            1 << 24
+        )));
     }
     if sources.iter().all(|source| source.valid.is_none()) {
         return Err(Error::Unsuited("no source has validation regions, so no threshold could be fitted; let one hold sequence out".into()));
     }
     let mut card = Card::new(run.architecture.clone(), None);
     let validated = sources.iter().filter(|source| source.valid.is_some());
-    let introns: Vec<_> = validated.flat_map(|source| tiles::intron_lengths(&source.genome, &source.train)).collect();
+    let introns: Vec<_> = validated
+        .flat_map(|source| tiles::intron_lengths(&source.genome, &source.train))
+        .collect();
     card.intron_lengths = tiles::percentile_range(&introns);
 
-    let mut task = Genomes { run, sources, samples: Vec::new() };
+    let mut task = Genomes {
+        run,
+        sources,
+        samples: Vec::new(),
+    };
     task.samples = validation::samples(sources, task.planned_bases());
-    let data = sources.iter().flat_map(|source| source.files.clone()).collect();
+    let data = sources
+        .iter()
+        .flat_map(|source| source.files.clone())
+        .collect();
     let settings = sources.iter().map(Source::settings).collect();
     trainer::train(run, &task, card, data, settings, observer)
 }
@@ -54,7 +68,9 @@ struct Genomes<'a> {
 
 impl Genomes<'_> {
     fn bases_per_step(&self) -> u64 {
-        (self.run.recipe.batch as u64).saturating_mul(self.run.recipe.crop as u64).max(1)
+        (self.run.recipe.batch as u64)
+            .saturating_mul(self.run.recipe.crop as u64)
+            .max(1)
     }
 
     /// Roughly how many bases the whole run will read.
@@ -62,47 +78,74 @@ impl Genomes<'_> {
         const BASES_A_MINUTE: f64 = 2e8;
         match self.run.recipe.length {
             Length::Steps(steps) => steps.saturating_mul(self.bases_per_step()),
-            Length::Epochs(epochs) => epochs.saturating_mul(self.steps_per_epoch() * self.bases_per_step()),
+            Length::Epochs(epochs) => {
+                epochs.saturating_mul(self.steps_per_epoch() * self.bases_per_step())
+            }
             Length::Minutes(minutes) => (minutes * BASES_A_MINUTE) as u64,
         }
     }
 
     fn crop(&self, step: u64, number: usize) -> Tile {
         let mut random = generator(self.run.seed, step, number as u64);
-        let mut place = random.random::<f64>() * self.sources.iter().map(|source| source.weight).sum::<f64>();
+        let mut place =
+            random.random::<f64>() * self.sources.iter().map(|source| source.weight).sum::<f64>();
         let chosen = self.sources.iter().find(|source| {
             place -= source.weight;
             place < 0.0
         });
         let mut tile = Tile::default();
-        chosen.or(self.sources.last()).inspect(|source| source.tiles.sample(&mut random, self.run.recipe.crop, &mut tile));
+        chosen.or(self.sources.last()).inspect(|source| {
+            source
+                .tiles
+                .sample(&mut random, self.run.recipe.crop, &mut tile)
+        });
         tile
     }
 }
 
 impl Task for Genomes<'_> {
     fn steps_per_epoch(&self) -> u64 {
-        self.sources.iter().map(|source| source.tiles.bases()).sum::<u64>().div_ceil(self.bases_per_step())
+        self.sources
+            .iter()
+            .map(|source| source.tiles.bases())
+            .sum::<u64>()
+            .div_ceil(self.bases_per_step())
     }
 
     fn gradients(&self, learner: &Learner, step: u64) -> (Gradients, f64) {
         // A CPU thread takes a crop at a time, which stays in its cache; a GPU takes them joined.
         let crops: Vec<_> = (0..self.run.recipe.batch).collect();
-        let together = if self.run.device == Device::Cpu { 1 } else { crops.len() };
+        let together = if self.run.device == Device::Cpu {
+            1
+        } else {
+            crops.len()
+        };
         let parts = crops.par_chunks(together).with_max_len(1).map(|crops| {
-            loss::gradients(learner, crops.iter().map(|&number| self.crop(step, number)), self.bases_per_step())
+            loss::gradients(
+                learner,
+                crops.iter().map(|&number| self.crop(step, number)),
+                self.bases_per_step(),
+            )
         });
         let (mut total, mut loss) = (Gradients::default(), 0.0);
         for (part, part_loss) in parts.collect::<Vec<_>>().into_iter().flatten() {
             total.weights.resize(part.weights.len(), 0.0);
-            total.weights.iter_mut().zip(part.weights).for_each(|(total, value)| *total += value);
+            total
+                .weights
+                .iter_mut()
+                .zip(part.weights)
+                .for_each(|(total, value)| *total += value);
             loss += part_loss;
         }
         (total, loss)
     }
 
     fn validate(&self, model: &Model) -> Result<BTreeMap<String, f64>> {
-        Ok(validation::scan(model, &self.samples, self.run.device, None)?.figures(model)?.0)
+        Ok(
+            validation::scan(model, &self.samples, self.run.device, None)?
+                .figures(model)?
+                .0,
+        )
     }
 
     fn finish(&self, model: &mut Model) -> Result<BTreeMap<String, f64>> {

@@ -56,59 +56,108 @@ pub struct Source {
 }
 
 fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
+    path.file_name()
+        .unwrap_or(path.as_os_str())
+        .to_string_lossy()
+        .into()
 }
 
 impl SourceFiles {
     /// Every file that it names.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        [&self.genome, &self.annotation].into_iter().chain(&self.train).chain(&self.valid).map(PathBuf::as_path)
+        [&self.genome, &self.annotation]
+            .into_iter()
+            .chain(&self.train)
+            .chain(&self.valid)
+            .map(PathBuf::as_path)
     }
 
     /// Reads the files, and holds sequence out if no validation regions are given.
     pub fn read(&self) -> Result<Source> {
         let name = self.name.clone().unwrap_or_else(|| file_name(&self.genome));
         let blame = |path: &Option<PathBuf>, cause: &dyn std::fmt::Display| {
-            Error::Unsuited(format!("{}: {cause}", path.as_ref().unwrap_or(&self.annotation).display()))
+            Error::Unsuited(format!(
+                "{}: {cause}",
+                path.as_ref().unwrap_or(&self.annotation).display()
+            ))
         };
         let weight = self.weight.unwrap_or(1.0);
         if !(weight.is_finite() && weight > 0.0) {
-            return Err(Error::Unsuited(format!("{name}: the weight is {weight}, but must be above zero")));
+            return Err(Error::Unsuited(format!(
+                "{name}: the weight is {weight}, but must be above zero"
+            )));
         }
         let genome = Arc::new(AnnotatedGenome::read(&self.genome, &self.annotation)?);
         let mut notes = genome.notes();
         let mut regions = |path: &Option<PathBuf>| -> Result<_> {
-            let Some(regions) = path.as_deref().map(Regions::read).transpose()? else { return Ok(None) };
+            let Some(regions) = path.as_deref().map(Regions::read).transpose()? else {
+                return Ok(None);
+            };
             notes.extend(regions.check(genome.genome())?);
             // Under the genome's own names, so that two files' regions can be compared.
             let named = genome.genome().contigs().iter().flat_map(|contig| {
                 let whole = snurp_seqio::Interval::new(0, contig.sequence.len());
-                regions.on(&contig.name).into_iter().flat_map(move |spans| spans.within(whole)).map(|part| (contig.name.clone(), part))
+                regions
+                    .on(&contig.name)
+                    .into_iter()
+                    .flat_map(move |spans| spans.within(whole))
+                    .map(|part| (contig.name.clone(), part))
             });
             Ok(Some(named.collect::<Regions>()))
         };
         let (train, valid) = match (regions(&self.train)?, regions(&self.valid)?) {
             (train, None) if !self.train_only => {
-                let (train, valid) = tiles::hold_out(&genome, train.as_ref()).map_err(|error| blame(&self.train, &error))?;
-                notes.push(format!("{name}: {} bases are held out for validation", valid.bases()));
+                let (train, valid) = tiles::hold_out(&genome, train.as_ref())
+                    .map_err(|error| blame(&self.train, &error))?;
+                notes.push(format!(
+                    "{name}: {} bases are held out for validation",
+                    valid.bases()
+                ));
                 (train, Some(valid))
             }
             (train, valid) => {
                 let train = train.unwrap_or_else(|| tiles::whole(genome.genome()));
-                (valid.as_ref().map_or_else(|| train.clone(), |valid| tiles::without(&train, valid)), valid.filter(|_| !self.train_only))
+                (
+                    valid
+                        .as_ref()
+                        .map_or_else(|| train.clone(), |valid| tiles::without(&train, valid)),
+                    valid.filter(|_| !self.train_only),
+                )
             }
         };
         if let Some(valid) = &valid {
             Evaluator::new(&genome, Some(valid)).map_err(|error| blame(&self.valid, &error))?;
         }
-        let options = TileOptions { in_genes: self.in_genes, sense_only: self.sense_only, unlabelled_ends: self.unlabelled_ends };
-        let tiles = TileSource::new(genome.clone(), &train, options).map_err(|error| blame(&self.train, &error))?;
+        let options = TileOptions {
+            in_genes: self.in_genes,
+            sense_only: self.sense_only,
+            unlabelled_ends: self.unlabelled_ends,
+        };
+        let tiles = TileSource::new(genome.clone(), &train, options)
+            .map_err(|error| blame(&self.train, &error))?;
         let files = self.paths().map(|path| {
-            let sha256 = path.is_file().then(|| snurp_seqio::checksum(path)).transpose()?;
-            Ok(DataFile { source: name.clone(), file: file_name(path), sha256 })
+            let sha256 = path
+                .is_file()
+                .then(|| snurp_seqio::checksum(path))
+                .transpose()?;
+            Ok(DataFile {
+                source: name.clone(),
+                file: file_name(path),
+                sha256,
+            })
         });
         let files = files.collect::<Result<_>>()?;
-        Ok(Source { name, genome, train, valid, tiles, options, weight, files, notes })
+        Ok(Source {
+            name,
+            genome,
+            train,
+            valid,
+            tiles,
+            options,
+            weight,
+            files,
+            notes,
+        })
     }
 }
 
@@ -119,7 +168,11 @@ impl Source {
     }
 
     pub(super) fn settings(&self) -> Value {
-        let TileOptions { in_genes, sense_only, unlabelled_ends } = self.options;
+        let TileOptions {
+            in_genes,
+            sense_only,
+            unlabelled_ends,
+        } = self.options;
         json!({
             "name": self.name,
             "weight": self.weight,

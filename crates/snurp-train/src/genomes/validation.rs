@@ -21,10 +21,15 @@ const THINNING: u64 = 64;
 /// reads `planned_bases`.
 pub(super) fn samples(sources: &[Source], planned_bases: u64) -> Vec<(&Source, Regions)> {
     let limit = (planned_bases / 50).clamp(2 * BLOCK, 64 << 20);
-    let validated = sources.iter().filter_map(|source| Some((source, source.valid.as_ref()?)));
+    let validated = sources
+        .iter()
+        .filter_map(|source| Some((source, source.valid.as_ref()?)));
     let sampled = validated.map(|(source, valid)| {
         let (every, mut passed, mut kept) = (valid.bases().div_ceil(limit), 0, Vec::new());
-        for (name, span) in valid.iter().flat_map(|(name, spans)| spans.iter().map(move |span| (name, span))) {
+        for (name, span) in valid
+            .iter()
+            .flat_map(|(name, spans)| spans.iter().map(move |span| (name, span)))
+        {
             for start in (span.start..span.end).step_by(BLOCK as usize) {
                 let block = Interval::new(start, span.end.min(start + BLOCK));
                 if passed / BLOCK % every == every / 2 {
@@ -34,7 +39,8 @@ pub(super) fn samples(sources: &[Source], planned_bases: u64) -> Vec<(&Source, R
             }
         }
         let sample: Regions = kept.into_iter().collect();
-        let enough = Evaluator::new(&source.genome, Some(&sample)).is_ok_and(|sites| sites.positives(SiteKind::Donor) >= 100);
+        let enough = Evaluator::new(&source.genome, Some(&sample))
+            .is_ok_and(|sites| sites.positives(SiteKind::Donor) >= 100);
         (source, if enough { sample } else { valid.clone() })
     });
     sampled.collect()
@@ -49,28 +55,59 @@ fn logit(probability: f32) -> f32 {
 }
 
 /// Scans with a model that has no calibration yet, and samples `candidates` if asked.
-pub(super) fn scan<'a>(model: &Model, samples: &'a [(&Source, Regions)], device: Device, mut candidates: Option<&mut Candidates>) -> Result<Scans<'a>> {
+pub(super) fn scan<'a>(
+    model: &Model,
+    samples: &'a [(&Source, Regions)],
+    device: Device,
+    mut candidates: Option<&mut Candidates>,
+) -> Result<Scans<'a>> {
     let scanner = Scanner::new(std::slice::from_ref(model), device)?;
     let (mut scans, mut unlikely) = (Vec::new(), 0);
     for (source, regions) in samples {
         let (genome, mut calls) = (&source.genome, Vec::new());
         let options = ScanOptions {
-            min_probability: Some(if candidates.is_some() { 0.0 } else { LOWEST_RANKED }),
-            strands: if source.options.sense_only { StrandFilter::Forward } else { StrandFilter::Both },
+            min_probability: Some(if candidates.is_some() {
+                0.0
+            } else {
+                LOWEST_RANKED
+            }),
+            strands: if source.options.sense_only {
+                StrandFilter::Forward
+            } else {
+                StrandFilter::Both
+            },
             regions: Some(regions),
             ..Default::default()
         };
         scanner.scan_contigs(genome.genome().contigs(), &options, |found| {
-            let Some(contig) = genome.genome().find(&found.contig.name) else { return Ok(()) };
+            let Some(contig) = genome.genome().find(&found.contig.name) else {
+                return Ok(());
+            };
             for &call in found.calls {
                 let ranked = call.probability >= LOWEST_RANKED;
                 calls.extend(ranked.then_some((contig, call)));
-                let Some(candidates) = &mut candidates else { continue };
+                let Some(candidates) = &mut candidates else {
+                    continue;
+                };
                 let is_site = genome.sites_on(contig).binary_search(&call.site).is_ok();
                 unlikely += u64::from(!ranked && !is_site);
-                let weight = if ranked || is_site { 1 } else { THINNING * u64::from(unlikely % THINNING == 0) };
-                if weight > 0 && (!source.options.in_genes || genome.genes_on(contig, call.site.strand).contains(call.site.edge().start)) {
-                    candidates.push(call.site.kind, logit(call.probability), is_site, weight as f32);
+                let weight = if ranked || is_site {
+                    1
+                } else {
+                    THINNING * u64::from(unlikely % THINNING == 0)
+                };
+                if weight > 0
+                    && (!source.options.in_genes
+                        || genome
+                            .genes_on(contig, call.site.strand)
+                            .contains(call.site.edge().start))
+                {
+                    candidates.push(
+                        call.site.kind,
+                        logit(call.probability),
+                        is_site,
+                        weight as f32,
+                    );
                 }
             }
             Ok(())
@@ -82,18 +119,40 @@ pub(super) fn scan<'a>(model: &Model, samples: &'a [(&Source, Regions)], device:
 
 impl Scans<'_> {
     /// Under the model's calibration and threshold: each source's top-k, and all its measures.
-    pub(super) fn figures(&self, model: &Model) -> Result<(BTreeMap<String, f64>, BTreeMap<String, Evaluation>)> {
+    pub(super) fn figures(
+        &self,
+        model: &Model,
+    ) -> Result<(BTreeMap<String, f64>, BTreeMap<String, Evaluation>)> {
         let (mut figures, mut evaluations) = (BTreeMap::new(), BTreeMap::new());
         for (number, (source, regions, calls)) in (1..).zip(&self.0) {
             let mut evaluator = Evaluator::new(&source.genome, Some(regions))?;
             for &(contig, call) in calls {
-                let probability = model.card.calibration[call.site.kind.index()].probability(logit(call.probability));
-                evaluator.add(contig, &[Call { probability, ..call }]);
+                let probability = model.card.calibration[call.site.kind.index()]
+                    .probability(logit(call.probability));
+                evaluator.add(
+                    contig,
+                    &[Call {
+                        probability,
+                        ..call
+                    }],
+                );
             }
             let evaluation = evaluator.finish([Some(model.card.threshold); 2])?;
-            let shared = self.0.iter().filter(|other| other.0.name == source.name).count() > 1;
-            let name = if shared { format!("{} ({number})", source.name) } else { source.name.clone() };
-            figures.insert(format!("{name} top-k in genes"), evaluation.in_gene.all.top_k);
+            let shared = self
+                .0
+                .iter()
+                .filter(|other| other.0.name == source.name)
+                .count()
+                > 1;
+            let name = if shared {
+                format!("{} ({number})", source.name)
+            } else {
+                source.name.clone()
+            };
+            figures.insert(
+                format!("{name} top-k in genes"),
+                evaluation.in_gene.all.top_k,
+            );
             evaluations.insert(name, evaluation);
         }
         Ok((figures, evaluations))

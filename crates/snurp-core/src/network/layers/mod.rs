@@ -55,15 +55,27 @@ impl Default for Layers {
 impl Layers {
     /// An empty network.
     pub fn new() -> Self {
-        let network = Network { nodes: vec![], outputs: vec![], operands: vec![], parameters: vec![] };
-        Self { network, sources: 0, error: None }
+        let network = Network {
+            nodes: vec![],
+            outputs: vec![],
+            operands: vec![],
+            parameters: vec![],
+        };
+        Self {
+            network,
+            sources: 0,
+            error: None,
+        }
     }
 
     /// Declares the next input. A network that neither flattens nor takes a [`mean`](Self::mean)
     /// also accepts other lengths.
     pub fn input(&mut self, length: usize) -> Source {
         self.sources += 1;
-        Source { index: self.sources - 1, length }
+        Source {
+            index: self.sources - 1,
+            length,
+        }
     }
 
     /// The network that computes `outputs`.
@@ -78,7 +90,9 @@ impl Layers {
 
     /// A node that reads `inputs` and gives `channels`.
     fn node(op: Op, inputs: &[Tensor], channels: usize) -> Node {
-        let length = inputs.first().map_or(0, |first| op.length(first.shape, channels.max(1)));
+        let length = inputs
+            .first()
+            .map_or(0, |first| op.length(first.shape, channels.max(1)));
         Node {
             op,
             name: None,
@@ -94,16 +108,31 @@ impl Layers {
     fn push(&mut self, mut node: Node) -> Tensor {
         let Shape { length, channels } = node.shape;
         if length == 0 {
-            let named = self.network.nodes.iter().rev().find_map(|node| node.name.clone());
-            self.fail(Error::TooDeep { layer: named.unwrap_or_else(|| "the input".into()) });
+            let named = self
+                .network
+                .nodes
+                .iter()
+                .rev()
+                .find_map(|node| node.name.clone());
+            self.fail(Error::TooDeep {
+                layer: named.unwrap_or_else(|| "the input".into()),
+            });
         } else if channels == 0 || length.saturating_mul(channels) > LARGEST_LAYER {
-            self.fail(Error::Size(format!("a layer of {length} positions and {channels} channels")));
+            self.fail(Error::Size(format!(
+                "a layer of {length} positions and {channels} channels"
+            )));
         }
         if self.error.is_some() {
-            node.shape = Shape { length: 1, channels: 1 };
+            node.shape = Shape {
+                length: 1,
+                channels: 1,
+            };
         }
         let shape = node.shape;
         self.network.nodes.push(node);
-        Tensor { node: self.network.nodes.len() - 1, shape }
+        Tensor {
+            node: self.network.nodes.len() - 1,
+            shape,
+        }
     }
 }

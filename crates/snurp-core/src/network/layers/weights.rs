@@ -12,16 +12,38 @@ const MOST_WEIGHTS: usize = 1 << 28;
 
 impl Layers {
     /// Declares a parameter. As a matrix, its last axis is the columns.
-    pub fn parameter(&mut self, name: impl Into<String>, shape: &[usize], role: Role, init: Init) -> Weight {
+    pub fn parameter(
+        &mut self,
+        name: impl Into<String>,
+        shape: &[usize],
+        role: Role,
+        init: Init,
+    ) -> Weight {
         let (name, offset, mut shape) = (name.into(), self.network.weight_count(), shape.to_vec());
-        let mut len = shape.iter().fold(1, |len: usize, &axis| len.saturating_mul(axis));
+        let mut len = shape
+            .iter()
+            .fold(1, |len: usize, &axis| len.saturating_mul(axis));
         if len == 0 || len > MOST_WEIGHTS - offset.min(MOST_WEIGHTS) {
             self.fail(Error::Size(format!("{name} the shape {shape:?}")));
             (len, shape) = (1, vec![1]);
         }
         let columns = shape.last().copied().unwrap_or(1);
-        self.network.parameters.push(Parameter { name, shape, role, init, offset });
-        let weight = self.view(len / columns, columns, vec![Run { from: offset, to: 0, len }]);
+        self.network.parameters.push(Parameter {
+            name,
+            shape,
+            role,
+            init,
+            offset,
+        });
+        let weight = self.view(
+            len / columns,
+            columns,
+            vec![Run {
+                from: offset,
+                to: 0,
+                len,
+            }],
+        );
         self.network.operands[weight.operand].is_trained = role != Role::Statistic;
         weight
     }
@@ -34,7 +56,13 @@ impl Layers {
     /// A fixed row-major matrix, which is neither trained nor stored.
     pub fn constant(&mut self, values: Vec<f32>, columns: usize) -> Weight {
         let rows = values.len() / columns.max(1);
-        self.add_operand(Operand { rows, columns, runs: Vec::new(), constant: Some(values.into()), is_trained: false })
+        self.add_operand(Operand {
+            rows,
+            columns,
+            runs: Vec::new(),
+            constant: Some(values.into()),
+            is_trained: false,
+        })
     }
 
     /// Some columns of a parameter.
@@ -69,10 +97,16 @@ impl Layers {
     ) -> Weight {
         let width = self.operand(weight).columns;
         if rows.saturating_mul(blocks).saturating_mul(width.max(8)) > MOST_WEIGHTS {
-            self.fail(Error::Size(format!("a kernel of {rows} by {blocks} by {width}")));
+            self.fail(Error::Size(format!(
+                "a kernel of {rows} by {blocks} by {width}"
+            )));
         }
         let (whole, mut runs) = (self.operand(weight), Vec::new());
-        for cell in 0..if self.error.is_none() { rows * blocks } else { 0 } {
+        for cell in 0..if self.error.is_none() {
+            rows * blocks
+        } else {
+            0
+        } {
             if let Some(row) = pick(cell / blocks, cell % blocks) {
                 runs.extend(whole.part(row * width..(row + 1) * width, cell * width));
             }
@@ -90,11 +124,19 @@ impl Layers {
             run.len += if joins { next.len } else { 0 };
             joins
         });
-        self.add_operand(Operand { rows, columns, runs, constant: None, is_trained: true })
+        self.add_operand(Operand {
+            rows,
+            columns,
+            runs,
+            constant: None,
+            is_trained: true,
+        })
     }
 
     fn add_operand(&mut self, operand: Operand) -> Weight {
         self.network.operands.push(operand);
-        Weight { operand: self.network.operands.len() - 1 }
+        Weight {
+            operand: self.network.operands.len() - 1,
+        }
     }
 }

@@ -9,8 +9,8 @@ mod tokens;
 use serde::{Deserialize, Serialize};
 use snurp_core::{Init, Layers, Role, Source, Tensor, Weight};
 
-pub use self::tokens::{Token, Tokens};
 use self::tokens::{FAR, FRAME_BINS, KMERS, LOCAL_WINDOW, NEAR};
+pub use self::tokens::{Token, Tokens};
 use super::{Purpose, within};
 use crate::Result;
 
@@ -33,7 +33,12 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { channels: 32, blocks: 5, hidden: 16, context: 32_768 }
+        Self {
+            channels: 32,
+            blocks: 5,
+            hidden: 16,
+            context: 32_768,
+        }
     }
 }
 
@@ -59,7 +64,12 @@ impl Config {
         let channels = self.channels;
         let [local_rows, stem_rows, before, after] = [(); 4].map(|()| net.input(1));
         let mut table = |name, rows: &[usize], deviation| {
-            net.parameter(name, &[rows, &[channels]].concat(), Role::Table, Init::Normal(deviation))
+            net.parameter(
+                name,
+                &[rows, &[channels]].concat(),
+                Role::Table,
+                Init::Normal(deviation),
+            )
         };
         let local = table("local", &[2, LOCAL_WINDOW, 5], 0.072);
         let stem_tables = [
@@ -77,9 +87,19 @@ impl Config {
         let x = dense(net, "stem", &[local], channels, 1.0, 0.0);
         let mut x = net.add(x, surroundings);
 
-        let fade = |gap, channel| if gap == FAR { 0.0 } else { (-(gap as f32) / time_constant(channel)).exp() };
+        let fade = |gap, channel| {
+            if gap == FAR {
+                0.0
+            } else {
+                (-(gap as f32) / time_constant(channel)).exp()
+            }
+        };
         let decay = (0..=FAR).flat_map(|gap| (0..channels).map(move |channel| fade(gap, channel)));
-        let distances = Distances { before, after, decay: net.constant(decay.collect(), channels) };
+        let distances = Distances {
+            before,
+            after,
+            decay: net.constant(decay.collect(), channels),
+        };
         for number in 0..self.blocks {
             x = block(net, &format!("blocks.{number}"), x, &distances);
         }
@@ -100,28 +120,73 @@ fn block(net: &mut Layers, name: &str, x: Tensor, distances: &Distances) -> Tens
     let channels = x.channels();
     // Slow channels start with their gates nearly shut, so that they remember far.
     let shut = (0..channels).map(|channel| -0.7 * (time_constant(channel) / 8.0).ln());
-    let bias = shut.clone().chain(shut).chain(vec![0.0; channels]).collect();
-    let (weight, bias) = linear(net, &format!("{name}.gates"), [channels, 3 * channels], 1.0, bias);
+    let bias = shut
+        .clone()
+        .chain(shut)
+        .chain(vec![0.0; channels])
+        .collect();
+    let (weight, bias) = linear(
+        net,
+        &format!("{name}.gates"),
+        [channels, 3 * channels],
+        1.0,
+        bias,
+    );
     let [forward_gate, backward_gate, value] = [0, 1, 2].map(|third| {
-        let [weight, bias] = [weight, bias].map(|whole| net.columns(whole, third * channels..(third + 1) * channels));
+        let [weight, bias] = [weight, bias]
+            .map(|whole| net.columns(whole, third * channels..(third + 1) * channels));
         net.dense_with(&[x], weight, Some(bias))
     });
-    let from_left = net.gated_scan(forward_gate, value, distances.before, distances.decay, false);
+    let from_left = net.gated_scan(
+        forward_gate,
+        value,
+        distances.before,
+        distances.decay,
+        false,
+    );
     let from_right = net.gated_scan(backward_gate, value, distances.after, distances.decay, true);
-    let mixed = dense(net, &format!("{name}.mix"), &[x, from_left, from_right], channels, 1.0, 0.0);
+    let mixed = dense(
+        net,
+        &format!("{name}.mix"),
+        &[x, from_left, from_right],
+        channels,
+        1.0,
+        0.0,
+    );
     let mixed = net.relu(mixed);
     net.add(mixed, x)
 }
 
-fn dense(net: &mut Layers, name: &str, inputs: &[Tensor], outputs: usize, gain: f32, bias: f32) -> Tensor {
+fn dense(
+    net: &mut Layers,
+    name: &str,
+    inputs: &[Tensor],
+    outputs: usize,
+    gain: f32,
+    bias: f32,
+) -> Tensor {
     let shape = [inputs.iter().map(|input| input.channels()).sum(), outputs];
     let (weight, bias) = linear(net, name, shape, gain, vec![bias]);
     net.dense_with(inputs, weight, Some(bias))
 }
 
 /// A matrix that starts with a deviation of `gain / sqrt(inputs)`, and its bias.
-fn linear(net: &mut Layers, name: &str, shape: [usize; 2], gain: f32, bias: Vec<f32>) -> (Weight, Weight) {
+fn linear(
+    net: &mut Layers,
+    name: &str,
+    shape: [usize; 2],
+    gain: f32,
+    bias: Vec<f32>,
+) -> (Weight, Weight) {
     let start = Init::Normal(gain / (shape[0] as f32).sqrt());
     let weight = net.parameter(format!("{name}.weight"), &shape, Role::Matrix, start);
-    (weight, net.parameter(format!("{name}.bias"), &shape[1..], Role::Vector, Init::Repeat(bias)))
+    (
+        weight,
+        net.parameter(
+            format!("{name}.bias"),
+            &shape[1..],
+            Role::Vector,
+            Init::Repeat(bias),
+        ),
+    )
 }

@@ -75,11 +75,16 @@ impl Tokens {
         self.padded.extend(codes.iter().map(|&code| code.min(N)));
         self.padded.extend([N; PAD]);
         self.flags.clear();
-        self.flags.extend(runs(&self.padded).map(|[before, first, second]| {
-            let donor = (first == G) & ((second == T) | ((second == C) & (before == G)));
-            u8::from(donor | ((first == A) & (second == G)))
-        }));
-        let count = self.flags.chunks(255).map(|flags| usize::from(flags.iter().fold(0u8, |sum, flag| sum + flag))).sum();
+        self.flags
+            .extend(runs(&self.padded).map(|[before, first, second]| {
+                let donor = (first == G) & ((second == T) | ((second == C) & (before == G)));
+                u8::from(donor | ((first == A) & (second == G)))
+            }));
+        let count = self
+            .flags
+            .chunks(255)
+            .map(|flags| usize::from(flags.iter().fold(0u8, |sum, flag| sum + flag)))
+            .sum();
         self.places.resize(count + 1, 0);
         let mut next = 0;
         for (place, &flag) in (1..).zip(&self.flags) {
@@ -94,7 +99,10 @@ impl Tokens {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Token> {
         self.places.iter().map(|&place| {
             let kind = SiteKind::ALL[usize::from(self.padded[place as usize] == A)];
-            Token { offset: place as usize - PAD, kind }
+            Token {
+                offset: place as usize - PAD,
+                kind,
+            }
         })
     }
 
@@ -102,10 +110,15 @@ impl Tokens {
     pub fn encode(&mut self, inputs: &mut [Input; 4]) {
         self.count_open_codons();
         self.kmers.clear();
-        self.kmers.extend(runs::<4>(&self.padded).map(|[a, b, c, d]| {
-            let kmer = if (a | b | c | d) & N == 0 { u16::from(a << 6 | b << 4 | c << 2 | d) } else { 256 };
-            KMER_ROWS as u16 + kmer
-        }));
+        self.kmers
+            .extend(runs::<4>(&self.padded).map(|[a, b, c, d]| {
+                let kmer = if (a | b | c | d) & N == 0 {
+                    u16::from(a << 6 | b << 4 | c << 2 | d)
+                } else {
+                    256
+                };
+                KMER_ROWS as u16 + kmer
+            }));
         let local_rows: [[u16; LOCAL_WINDOW]; 2] =
             [0, 1].map(|kind| std::array::from_fn(|at| 5 * (kind * LOCAL_WINDOW + at) as u16));
 
@@ -114,15 +127,22 @@ impl Tokens {
         let mut before = FAR;
         for (index, Token { offset, kind }) in self.iter().enumerate() {
             let place = offset + PAD;
-            let after = self.places.get(index + 1).map_or(FAR, |&next| FAR.min(next as usize - place));
+            let after = self
+                .places
+                .get(index + 1)
+                .map_or(FAR, |&next| FAR.min(next as usize - place));
             let mut rows = local_rows[kind.index()];
             let window = &self.padded[place - LOCAL_BEFORE[kind.index()]..][..LOCAL_WINDOW];
-            rows.iter_mut().zip(window).for_each(|(row, &code)| *row += u16::from(code));
+            rows.iter_mut()
+                .zip(window)
+                .for_each(|(row, &code)| *row += u16::from(code));
             local.push(&rows);
 
             let mut rows = [0; 8 + NEAR];
             for frame in 0..3 {
-                let bin = |open: &[u8]| frame * FRAME_BINS + usize::from(FRAME_BIN[usize::from(open[place + frame])]);
+                let bin = |open: &[u8]| {
+                    frame * FRAME_BINS + usize::from(FRAME_BIN[usize::from(open[place + frame])])
+                };
                 rows[frame] = bin(&self.open_before) as u16;
                 rows[3 + frame] = (AFTER_ROWS + bin(&self.open_after)) as u16;
             }
@@ -142,7 +162,11 @@ impl Tokens {
         self.flags.clear();
         self.flags.extend(runs(&self.padded).map(|[a, b, c]| {
             let stop = (a == T) & (((b == A) & ((c == A) | (c == G))) | ((b == G) & (c == A)));
-            if stop | ((a | b | c) & N != 0) { 0 } else { u8::MAX }
+            if stop | ((a | b | c) & N != 0) {
+                0
+            } else {
+                u8::MAX
+            }
         }));
         let (open, _) = self.flags.as_chunks::<3>();
         self.open_before.resize(3 * open.len(), 0);
