@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use snurp::models::Architecture;
-use snurp::train::genomes::{self, Mix, SourceFiles};
-use snurp::train::{Event, Run};
+use snurp::train::genomes::{self, SourceFiles};
+use snurp::train::{Event, RecipeFile, Run};
 
 use crate::{pseudogenes, workspace};
 
@@ -19,7 +19,7 @@ pub fn train(name: &str, data: &Path) -> Result<()> {
         "{}",
         pseudogenes::build(data, &made.path().join("pseudogenes"))?
     );
-    let mix = Mix::parse(&text, &recipe.display().to_string(), |path| {
+    let recipe_file = RecipeFile::parse(&text, &recipe.display().to_string(), |path| {
         if path.starts_with("pseudogenes") {
             made.path()
         } else {
@@ -27,7 +27,7 @@ pub fn train(name: &str, data: &Path) -> Result<()> {
         }
         .join(path)
     })?;
-    let sources = mix
+    let sources = recipe_file
         .sources
         .iter()
         .map(SourceFiles::read)
@@ -35,7 +35,7 @@ pub fn train(name: &str, data: &Path) -> Result<()> {
     drop(made);
 
     let output = workspace().join(format!("crates/snurp-models/weights/{name}.safetensors"));
-    let run = mix.run(Architecture::named("snurpnet")?)?;
+    let run = recipe_file.run(Architecture::named("snurpnet")?)?;
     let run = Run {
         checkpoint: Some(Run::checkpoint_for(&output)),
         resume: true,

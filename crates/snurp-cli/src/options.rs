@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
-use snurp::seqio::Output;
+use snurp::seqio::{OrfFinder, Output};
 use snurp::{DEFAULT_MODEL, Device, Model, Scanner};
 
 use crate::report::Reporter;
@@ -35,19 +35,23 @@ impl Compute {
 
 #[derive(Args)]
 pub struct Models {
-    /// A built-in model or a model file; repeat it to average several
+    /// A built-in model, a model file or Deep Splicer's Keras file; repeat it to average several
     #[arg(short, long = "model", value_name = "MODEL", default_value = DEFAULT_MODEL)]
     pub models: Vec<PathBuf>,
 }
 
 impl Models {
-    /// Opens the models, and warns of any whose threshold means little on a genome.
-    pub fn scanner(&self, device: Device, reporter: &Reporter) -> Result<Scanner> {
-        let models = self
+    pub fn open(&self) -> Result<Vec<Model>> {
+        Ok(self
             .models
             .iter()
             .map(Model::open)
-            .collect::<Result<Vec<_>, _>>()?;
+            .collect::<Result<_, _>>()?)
+    }
+
+    /// Opens the models, and warns of any whose threshold means little on a genome.
+    pub fn scanner(&self, device: Device, reporter: &Reporter) -> Result<Scanner> {
+        let models = self.open()?;
         for (name, model) in self
             .models
             .iter()
@@ -94,4 +98,43 @@ pub fn probability(text: &str) -> Result<f32, &'static str> {
         .ok()
         .filter(|value| (0.0..=1.0).contains(value))
         .ok_or("give a number from 0 to 1")
+}
+
+#[derive(Args)]
+pub struct Orfs {
+    /// Keep to open reading frames, with 100 bases on either side
+    #[arg(long)]
+    orfs: bool,
+
+    /// The shortest reading frame
+    #[arg(long, value_name = "BASES", requires = "orfs", default_value_t = OrfFinder::default().min_length)]
+    min_orf: u64,
+}
+
+impl Orfs {
+    pub fn finder(&self) -> Option<OrfFinder> {
+        self.orfs.then(|| OrfFinder {
+            min_length: self.min_orf,
+            ..Default::default()
+        })
+    }
+}
+
+/// Fails unless each genome has its annotation, and each flag of regions is given for all or none.
+pub fn one_for_each_genome<'a>(
+    genomes: usize,
+    annotations: &'a Vec<PathBuf>,
+    regions: impl Iterator<Item = (&'a str, &'a Vec<PathBuf>)>,
+) -> Result<()> {
+    for (flag, given) in regions
+        .filter(|flag| !flag.1.is_empty())
+        .chain([("annotation", annotations)])
+    {
+        ensure!(
+            given.len() == genomes,
+            "{genomes} --genome but {} --{flag}; give one for each genome, in the same order",
+            given.len()
+        );
+    }
+    Ok(())
 }

@@ -44,6 +44,10 @@ fn length(values: impl Iterator<Item = f32>) -> f32 {
 }
 
 impl Parity {
+    /// The tolerance on the gradients of a whole architecture. Among its millions of rectifiers,
+    /// rounding tips a few the other way; each kernel alone agrees within 2e-4.
+    pub const DEEP: f32 = 0.02;
+
     /// Predicts, and differentiates a random weighted sum of the outputs, on both devices.
     pub fn measure(
         network: &Network,

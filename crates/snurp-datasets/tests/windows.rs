@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use snurp_datasets::windows::{
-    Builder, Caps, Class, Dataset, Decoys, GenomeSource, GenomicSample, Labels, Layout, OrfFinder,
-    Part, Protocol, Shares, Split, WindowFile, Windows,
+    Builder, Caps, Class, Dataset, Decoys, GenomeSource, GenomicSample, Labels, Layout, Part,
+    Protocol, Shares, Split, WindowFile, Windows,
 };
 use snurp_seqio::{
-    AnnotatedGenome, Annotation, Contig, Genome, Interval, Regions, Sequence, SiteKind, Spans,
-    Strand, Transcript, base,
+    AnnotatedGenome, Annotation, Contig, Genome, Interval, OrfFinder, Regions, Sequence, SiteKind,
+    Spans, Strand, Transcript, base,
 };
 
 const LENGTH: usize = 200_000;

@@ -118,6 +118,15 @@ impl WindowSpec {
         self.kinds.len() + 1
     }
 
+    /// Whether the other has the same length and classes, with their sites in the same places.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let same_place =
+            |kind: &SiteKind| self.offsets[kind.index()] == other.offsets[kind.index()];
+        self.length == other.length
+            && self.kinds == other.kinds
+            && self.kinds.iter().all(same_place)
+    }
+
     /// The classes' names, in order.
     pub fn class_names(&self) -> Vec<String> {
         self.kinds
@@ -137,5 +146,21 @@ impl WindowSpec {
             "a window must have at most {} bases, hold its site, and score donors, acceptors or both in that order",
             Self::LONGEST
         )))
+    }
+}
+
+impl std::fmt::Display for WindowSpec {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let sites: Vec<_> = self
+            .kinds
+            .iter()
+            .map(|kind| format!("{kind}s at {}", self.offsets[kind.index()]))
+            .collect();
+        write!(
+            f,
+            "{}-base windows with {}",
+            self.length,
+            sites.join(" and ")
+        )
     }
 }

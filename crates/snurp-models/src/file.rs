@@ -134,14 +134,6 @@ fn flatten(network: &Network, tensors: &SafeTensors) -> Result<Vec<f32>, String>
                 .iter()
                 .map(|&bytes| f32::from_le_bytes(bytes)),
         );
-        if !weights[parameter.range()]
-            .iter()
-            .all(|weight| weight.is_finite())
-        {
-            return Err(format!(
-                "the tensor {name} holds a value that is not a number"
-            ));
-        }
     }
     let declared = |name: &&str| {
         network

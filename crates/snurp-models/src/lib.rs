@@ -16,6 +16,8 @@ mod builtin;
 mod card;
 mod error;
 mod file;
+#[cfg(feature = "foreign")]
+mod keras;
 mod model;
 mod scorer;
 

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use snurp_core::Network;
+use snurp_core::{Network, Parameter};
 
 use crate::{Architecture, BUILT_IN, Card, Error, Purpose, Result, file};
 
@@ -48,9 +48,19 @@ impl Model {
         }
     }
 
-    /// Reads the bytes of a model file; `name` is for messages.
+    /// Reads the bytes of a model file or, with the `foreign` feature, of Deep Splicer's Keras
+    /// weights. `name` is for messages.
     pub fn from_bytes(bytes: &[u8], name: &str) -> Result<Self> {
-        file::decode(bytes).map_err(|cause| Error::Format {
+        let decoded = match bytes.starts_with(b"\x89HDF") {
+            #[cfg(feature = "foreign")]
+            true => crate::keras::decode(bytes),
+            #[cfg(not(feature = "foreign"))]
+            true => Err(
+                "a Keras file, which this build cannot read; turn on the `foreign` feature".into(),
+            ),
+            false => file::decode(bytes),
+        };
+        decoded.map_err(|cause| Error::Format {
             name: name.into(),
             cause,
         })
@@ -82,6 +92,16 @@ impl Model {
             return Err(snurp_core::Error::WeightCount { expected, found }.into());
         }
         weights.truncate(expected);
+        let damaged = |parameter: &&Parameter| {
+            !weights[parameter.range()]
+                .iter()
+                .fold(true, |finite, weight| finite & weight.is_finite())
+        };
+        if let Some(Parameter { name, .. }) = network.parameters().iter().find(damaged) {
+            return Err(Error::Unsuited(format!(
+                "the tensor {name} holds a value that is not a number"
+            )));
+        }
         Ok(Self {
             card,
             network,

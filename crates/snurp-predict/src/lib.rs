@@ -1,4 +1,4 @@
-//! Finding splice sites with any model, and measuring the result.
+//! Finding splice sites, introns and exons with any model, and measuring the result.
 //!
 //! ```
 //! use snurp_core::Device;
@@ -12,10 +12,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod classify;
 mod error;
 mod evaluate;
+mod exons;
 mod scan;
 
 pub use error::{Error, Result};
-pub use evaluate::{Evaluation, Evaluator, Figures, LOWEST_RANKED, Scope, evaluate_calls};
+pub use evaluate::{
+    Evaluation, Evaluator, Figures, GeneMeasures, LOWEST_RANKED, Parts, Scope, Tally,
+};
+pub use exons::{ExonOptions, Pairing, Part, PartKind, write_parts};
 pub use scan::{Found, ScanOptions, Scanner, Summary};

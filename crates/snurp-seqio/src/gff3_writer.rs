@@ -30,8 +30,8 @@ pub struct Feature<'a> {
     pub kind: &'a str,
     /// At least one base.
     pub interval: Interval,
-    /// The strand that is transcribed.
-    pub strand: Strand,
+    /// The strand that is transcribed, if it is known.
+    pub strand: Option<Strand>,
     /// A finite number, written with six decimals.
     pub score: Option<f32>,
     /// A name that is unique in the file.
@@ -49,7 +49,7 @@ pub struct Feature<'a> {
 /// let intron = Feature {
 ///     kind: "intron",
 ///     interval: Interval::new(5, 15),
-///     strand: Strand::Forward,
+///     strand: Some(Strand::Forward),
 ///     score: Some(0.5),
 ///     id: Some("a;b"),
 ///     parent: None,
@@ -107,6 +107,7 @@ impl<W: Write> Gff3Writer<W> {
         } else {
             &score
         };
+        let strand = strand.map_or(".", Strand::as_str);
         let attributes: Vec<_> = [("ID", id), ("Parent", parent)]
             .into_iter()
             .filter_map(|(key, value)| {

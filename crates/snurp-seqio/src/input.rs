@@ -19,7 +19,7 @@ pub(crate) fn is_standard(path: &Path) -> bool {
 }
 
 /// What messages call the input at `path`.
-pub(crate) fn label(path: &Path) -> String {
+pub fn label(path: &Path) -> String {
     if is_standard(path) {
         "standard input".to_owned()
     } else {

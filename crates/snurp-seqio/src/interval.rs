@@ -71,4 +71,13 @@ impl Interval {
             contig_len.saturating_sub(self.start),
         )
     }
+
+    /// Turns forward coordinates into those counted from `strand`'s 5' end, or back.
+    #[must_use]
+    pub const fn on_strand(self, strand: crate::Strand, contig_len: u64) -> Self {
+        match strand {
+            crate::Strand::Forward => self,
+            crate::Strand::Reverse => self.mirrored(contig_len),
+        }
+    }
 }

@@ -34,6 +34,7 @@ mod gff3_writer;
 mod input;
 mod interval;
 mod names;
+mod orf;
 mod output;
 mod regions;
 mod sequence;
@@ -53,8 +54,9 @@ pub use self::{
     fasta::FastaReader,
     genome::Genome,
     gff3_writer::{Feature, Gff3Writer},
-    input::{checksum, open},
+    input::{checksum, label, open},
     interval::Interval,
+    orf::OrfFinder,
     output::Output,
     regions::{RegionMatcher, Regions},
     sequence::{Contig, Sequence},

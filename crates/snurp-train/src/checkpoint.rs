@@ -20,21 +20,32 @@ pub(crate) struct State {
     pub step: u64,
     /// Time on the clock so far.
     pub seconds: f64,
-    /// The sum of the losses since the last record, and their number.
-    pub loss: (f64, u64),
+    /// The steps since the last record.
+    pub since: Sums,
     pub history: Vec<Record>,
     #[serde(skip)]
     pub weights: Vec<f32>,
     #[serde(skip)]
     pub moments: Moments,
+    /// The weights of the epoch to keep, unless that is simply the last.
+    #[serde(skip)]
+    pub best: Vec<f32>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Sums {
+    pub steps: u64,
+    pub loss: f64,
+    pub accuracy: Option<f64>,
 }
 
 impl State {
-    fn tensors(&mut self) -> [(&'static str, &mut Vec<f32>); 3] {
+    fn tensors(&mut self) -> [(&'static str, &mut Vec<f32>); 4] {
         [
             ("weights", &mut self.weights),
             ("first_moments", &mut self.moments.first),
             ("second_moments", &mut self.moments.second),
+            ("best_weights", &mut self.best),
         ]
     }
 

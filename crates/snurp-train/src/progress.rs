@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 pub struct Record {
     /// Steps taken.
     pub step: u64,
+    /// Passes over the training windows so far, for a window classifier.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub epoch: Option<f64>,
     /// The mean training loss since the record before.
     pub loss: f64,
     /// Other figures, by name.
@@ -40,7 +43,11 @@ pub type Observer<'a> = &'a mut dyn FnMut(Event) -> ControlFlow<()>;
 
 impl std::fmt::Display for Record {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "step {}: loss {:.4}", self.step, self.loss)?;
+        match self.epoch {
+            Some(epoch) => write!(f, "epoch {}", (epoch * 100.0).round() / 100.0)?,
+            None => write!(f, "step {}", self.step)?,
+        }
+        write!(f, ": loss {:.4}", self.loss)?;
         self.figures
             .iter()
             .try_for_each(|(name, value)| write!(f, ", {name} {value:.4}"))

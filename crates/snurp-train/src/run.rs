@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use snurp_core::Device;
-use snurp_models::{Architecture, Card, Model, Purpose};
+use snurp_models::{Architecture, Card, Model, Purpose, WindowSpec};
 use snurp_seqio::Output;
 
 use crate::{Error, Recipe, Result};
@@ -72,12 +72,15 @@ impl Run {
     pub(crate) fn starting_weights(&self, card: &Card) -> Result<Vec<f32>> {
         let mut weights = card.network(Purpose::Train)?.draw_weights(self.seed);
         if let Some(init) = &self.init {
-            let layout = |card: &Card| {
-                card.window
+            let unlike = |(from, to): (&WindowSpec, &WindowSpec)| !from.is_like(to);
+            if init.card.architecture != card.architecture
+                || init
+                    .card
+                    .window
                     .as_ref()
-                    .map(|window| (window.length, window.offsets, window.kinds.clone()))
-            };
-            if init.card.architecture != card.architecture || layout(&init.card) != layout(card) {
+                    .zip(card.window.as_ref())
+                    .is_some_and(unlike)
+            {
                 let (from, to) = (init.card.architecture.name(), card.architecture.name());
                 return Err(Error::Unsuited(format!(
                     "the model to start from ({from}) differs from the one to train ({to}) in its architecture, settings or window; start from one that matches"

@@ -9,29 +9,55 @@ use serde_json::{Value, json};
 use snurp_core::{Gradients, Learner, Network};
 use snurp_models::{Card, DataFile, Model, Provenance, Purpose};
 
-use crate::checkpoint::{State, refusal};
-use crate::optimiser::{Update, norm};
-use crate::recipe::Moment;
-use crate::{Error, Event, Length, Observer, Record, Result, Run};
+use crate::checkpoint::{State, Sums, refusal};
+use crate::optimiser::{Update, norm, penalise};
+use crate::{Error, Event, Keep, Length, Observer, Record, Result, Run};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(30);
 
-/// Validations in a run.
-const VALIDATIONS: usize = 5;
+/// Keras's momentum for a batch norm's running statistics.
+const STATISTICS_MOMENTUM: f32 = 0.99;
+
+/// The figure that [`Keep::BestAccuracy`] goes by.
+pub(crate) const VALID_ACCURACY: &str = "validation accuracy";
+
+pub(crate) type Figures = BTreeMap<String, f64>;
+
+/// When a task is validated.
+#[derive(PartialEq)]
+pub(crate) enum Cadence {
+    /// After each epoch, and after the last step.
+    Epochs,
+    /// After each fifth of the run; [`Task::finish`] stands in for the last.
+    Fifths,
+}
+
+/// What one step gives.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub gradients: Gradients,
+    pub loss: f64,
+    pub accuracy: Option<f64>,
+}
 
 /// Data to learn from.
 pub(crate) trait Task {
+    const CADENCE: Cadence;
+
     fn steps_per_epoch(&self) -> u64;
 
-    /// One step's gradients and loss. They depend on nothing but the weights and `step`.
-    fn gradients(&self, learner: &Learner, step: u64) -> (Gradients, f64);
+    /// A guess at the time that the last validation and [`Task::finish`] will take.
+    fn closing_seconds(&self) -> f64;
+
+    /// It depends on nothing but the weights and `step`.
+    fn gradients(&self, learner: &Learner, step: u64) -> Outcome;
 
     /// Figures on validation data.
-    fn validate(&self, model: &Model) -> Result<BTreeMap<String, f64>>;
+    fn validate(&self, model: &Model) -> Result<Figures>;
 
-    /// Fits the calibration and the threshold, and records the final figures. It takes about as
-    /// long as a validation, and stands in for the last.
-    fn finish(&self, model: &mut Model) -> Result<BTreeMap<String, f64>>;
+    /// Fits the calibration and the threshold, and records the final figures. `kept` are those of
+    /// the model's epoch, if it was validated.
+    fn finish(&self, model: &mut Model, kept: Option<&Figures>) -> Result<Figures>;
 }
 
 /// The generator for one part of one step.
@@ -50,8 +76,8 @@ struct Trainer<'a, T> {
     state: State,
     /// Time that earlier attempts spent.
     earlier: f64,
-    /// Time that the last validation took.
-    validation: f64,
+    /// Time to set aside for what follows the last step.
+    closing: f64,
     /// When this attempt's first step began, and how much of the run was done by then.
     origin: (f64, f64),
 }
@@ -113,7 +139,7 @@ pub(crate) fn train(
         identity,
         state,
         earlier,
-        validation: 0.0,
+        closing: task.closing_seconds(),
         origin,
     }
     .go(observer)
@@ -125,14 +151,15 @@ impl<T: Task> Trainer<'_, T> {
             self.origin = (self.seconds(), self.earlier / (60.0 * minutes));
         }
         let mut saved = Instant::now();
-        while self.state.step == 0 || self.done(0.0) < 1.0 {
+        while self.state.step == 0 || (self.done(0.0) < 1.0 && !self.is_out_of_patience()) {
             let loss = self.step()?;
             let done = self.done(0.0);
-            if done < 1.0 && (done * VALIDATIONS as f64) as usize > self.state.history.len() {
-                let started = Instant::now();
-                let figures = self.task.validate(&self.model()?)?;
-                self.validation = started.elapsed().as_secs_f64();
-                self.record(figures, observer);
+            let due = match T::CADENCE {
+                Cadence::Epochs => self.state.step.is_multiple_of(self.task.steps_per_epoch()),
+                Cadence::Fifths => done < 1.0 && (done * 5.0) as usize > self.state.history.len(),
+            };
+            if due {
+                self.validate(observer)?;
             }
             let stop = observer(Event::Step {
                 step: self.state.step,
@@ -151,12 +178,81 @@ impl<T: Task> Trainer<'_, T> {
                 });
             }
         }
+        self.finish(observer)
+    }
+
+    fn finish(mut self, observer: Observer) -> Result<Model> {
+        if T::CADENCE == Cadence::Epochs && self.state.since.steps > 0 {
+            self.validate(observer)?;
+        }
+        let best = self
+            .best_record()
+            .filter(|_| !self.state.best.is_empty())
+            .cloned();
+        if let Some(best) = &best {
+            self.state.weights = std::mem::take(&mut self.state.best);
+            let _ = observer(Event::Note(&format!("keeping {best}")));
+        }
         let mut model = self.model()?;
-        let figures = self.task.finish(&mut model)?;
-        self.record(figures, observer);
+        let figures = self.task.finish(
+            &mut model,
+            best.as_ref()
+                .or(self.state.history.last())
+                .map(|record| &record.figures),
+        )?;
+        if T::CADENCE == Cadence::Fifths {
+            self.record(figures, observer);
+        }
         model.card.provenance.steps = self.state.step;
         model.card.provenance.history = json!(self.state.history);
         Ok(model)
+    }
+
+    fn validate(&mut self, observer: Observer) -> Result<()> {
+        let started = Instant::now();
+        let figures = match self.model().and_then(|model| self.task.validate(&model)) {
+            Err(Error::Model(snurp_models::Error::Network(snurp_core::Error::NotFinite))) => {
+                return Err(self.diverged(self.state.step));
+            }
+            figures => figures?,
+        };
+        self.closing = self
+            .task
+            .closing_seconds()
+            .max(1.5 * started.elapsed().as_secs_f64());
+        self.record(figures, observer);
+        if self.run.recipe.keep == Keep::BestAccuracy
+            && self
+                .best_record()
+                .is_some_and(|best| best.step == self.state.step)
+        {
+            self.state.best = self.state.weights.clone();
+        }
+        Ok(())
+    }
+
+    fn best_record(&self) -> Option<&Record> {
+        let validated = self
+            .state
+            .history
+            .iter()
+            .filter_map(|record| Some((record, record.figures.get(VALID_ACCURACY)?)));
+        validated
+            .reduce(|best, next| if next.1 > best.1 { next } else { best })
+            .map(|best| best.0)
+    }
+
+    fn is_out_of_patience(&self) -> bool {
+        self.run.recipe.patience.is_some_and(|patience| {
+            patience.is_spent(self.state.history.iter().map(|record| record.loss))
+        })
+    }
+
+    fn diverged(&self, step: u64) -> Error {
+        Error::Diverged {
+            step,
+            checkpoint: self.run.checkpoint.clone().filter(|path| path.exists()),
+        }
     }
 
     fn seconds(&self) -> f64 {
@@ -171,7 +267,7 @@ impl<T: Task> Trainer<'_, T> {
             Length::Epochs(epochs) => step / (epochs as f64 * self.task.steps_per_epoch() as f64),
             Length::Minutes(minutes) => {
                 let (began, done) = self.origin;
-                let left = 60.0 * minutes - 1.5 * self.validation - began;
+                let left = 60.0 * minutes - self.closing - began;
                 if left > 0.0 {
                     done + (1.0 - done) * (self.seconds() - began) / left
                 } else {
@@ -182,47 +278,58 @@ impl<T: Task> Trainer<'_, T> {
     }
 
     fn step(&mut self) -> Result<f64> {
-        let recipe = &self.run.recipe;
+        let (recipe, step, done) = (&self.run.recipe, self.state.step, self.done(0.5));
         let learner = Learner::new(&self.network, &self.state.weights, self.run.device)?;
-        let (
-            Gradients {
-                weights: mut gradient,
-                ..
-            },
+        let Outcome {
+            gradients:
+                Gradients {
+                    weights: mut gradient,
+                    statistics,
+                },
             loss,
-        ) = self.task.gradients(&learner, self.state.step);
+            accuracy,
+        } = self.task.gradients(&learner, step);
         gradient.resize(self.state.weights.len(), 0.0);
+        let loss = loss + penalise(recipe, &self.network, &self.state.weights, &mut gradient);
         let length = norm(&gradient);
         if !(loss.is_finite() && length.is_finite()) {
-            let checkpoint = self.run.checkpoint.clone().filter(|path| path.exists());
-            return Err(Error::Diverged {
-                step: self.state.step + 1,
-                checkpoint,
-            });
+            return Err(self.diverged(step + 1));
         }
-        if let Some(limit) = recipe.clip_norm.filter(|&limit| length > limit) {
-            gradient
-                .iter_mut()
-                .for_each(|value| *value *= limit / length);
-        }
-        let rate = recipe.rate
-            * recipe.schedule.factor(Moment {
-                done: self.done(0.5) as f32,
-            });
-        let state = &mut self.state;
-        state.step += 1;
+        let scale = recipe
+            .clip_norm
+            .map_or(1.0, |limit| (limit / length).min(1.0));
+        let State {
+            weights,
+            moments,
+            since,
+            ..
+        } = &mut self.state;
         Update {
             recipe,
-            rate,
-            number: state.step,
+            rate: &|name| recipe.rate(name, step, done),
+            number: step + 1,
+            scale,
         }
-        .apply(
-            &self.network,
-            &mut state.weights,
-            &gradient,
-            &mut state.moments,
-        );
-        state.loss = (state.loss.0 + loss, state.loss.1 + 1);
+        .apply(&self.network, weights, &gradient, moments);
+        // Early on the statistics follow the batches closely, or a short run would end with
+        // those that it started from.
+        let momentum = if self.run.init.is_some() {
+            STATISTICS_MOMENTUM
+        } else {
+            STATISTICS_MOMENTUM.min(step as f32 / (step as f32 + 20.0))
+        };
+        for (offset, batch) in statistics {
+            weights[offset..]
+                .iter_mut()
+                .zip(batch)
+                .for_each(|(running, batch)| *running = batch + momentum * (*running - batch));
+        }
+        *since = Sums {
+            steps: since.steps + 1,
+            loss: since.loss + loss,
+            accuracy: accuracy.map(|accuracy| accuracy + since.accuracy.unwrap_or(0.0)),
+        };
+        self.state.step += 1;
         Ok(loss)
     }
 
@@ -233,11 +340,16 @@ impl<T: Task> Trainer<'_, T> {
         )?)
     }
 
-    fn record(&mut self, figures: BTreeMap<String, f64>, observer: Observer) {
-        let (sum, count) = std::mem::take(&mut self.state.loss);
+    fn record(&mut self, mut figures: Figures, observer: Observer) {
+        let (step, since) = (self.state.step, std::mem::take(&mut self.state.since));
+        let steps = since.steps.max(1) as f64;
+        figures.extend(since.accuracy.map(|sum| ("accuracy".into(), sum / steps)));
+        let epoch = (T::CADENCE == Cadence::Epochs)
+            .then(|| step as f64 / self.task.steps_per_epoch() as f64);
         let record = Record {
-            step: self.state.step,
-            loss: sum / count.max(1) as f64,
+            step,
+            epoch,
+            loss: since.loss / steps,
             figures,
         };
         let _ = observer(Event::Validated(&record));

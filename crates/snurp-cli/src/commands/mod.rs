@@ -1,9 +1,11 @@
 //! The subcommands, one to a module.
 
+mod classify;
+mod dataset;
 mod evaluate;
+mod exons;
 mod models;
 mod scan;
-#[cfg(feature = "train")]
 mod train;
 
 use anyhow::Result;
@@ -14,7 +16,9 @@ use crate::report::Reporter;
 #[derive(Subcommand)]
 pub enum Command {
     Scan(scan::Scan),
-    #[cfg(feature = "train")]
+    Exons(exons::Exons),
+    Classify(classify::Classify),
+    Dataset(dataset::Build),
     Train(train::Train),
     Evaluate(evaluate::Evaluate),
     Models(models::List),
@@ -24,7 +28,9 @@ impl Command {
     pub fn run(&self, reporter: &Reporter) -> Result<()> {
         match self {
             Self::Scan(scan) => scan.compute.run(|| scan.run(reporter)),
-            #[cfg(feature = "train")]
+            Self::Exons(exons) => exons.compute.run(|| exons.run(reporter)),
+            Self::Classify(classify) => classify.compute.run(|| classify.run(reporter)),
+            Self::Dataset(build) => build.compute.run(|| build.run(reporter)),
             Self::Train(train) => train.compute.run(|| train.run(reporter)),
             Self::Evaluate(evaluate) => evaluate.compute.run(|| evaluate.run(reporter)),
             Self::Models(list) => list.run(),

@@ -6,21 +6,22 @@ use anyhow::{Result, bail, ensure};
 use clap::{ArgGroup, Args};
 use rayon::prelude::*;
 use snurp::Model;
+use snurp::datasets::windows::{Dataset, Protocol};
 use snurp::models::Architecture;
-use snurp::train::genomes::{self, Mix, SourceFiles};
-use snurp::train::{Event, Length, Observer, Run};
+use snurp::train::genomes::{self, SourceFiles};
+use snurp::train::{Event, Length, Observer, RecipeFile, Run, windows};
 
-use crate::options::{Compute, create_output};
+use crate::options::{Compute, create_output, one_for_each_genome};
 use crate::report::Reporter;
 
-/// Train a model on annotated genomes
+/// Train a model on annotated genomes, or on a data set of windows
 ///
 /// Validates as it goes, keeps a checkpoint beside the output, and ends by fitting a calibration
 /// and a default threshold on the validation sequence.
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  snurp train --genome genome.fa.gz --annotation genes.gff3 --minutes 5 -o mine.safetensors"
-)]
+#[command(after_help = "Examples:
+  snurp train --genome genome.fa.gz --annotation genes.gff3 --minutes 5 -o mine.safetensors
+  snurp train --dataset donors --arch dranetsplicer -o donors.safetensors")]
 #[command(group = ArgGroup::new("length"), group = ArgGroup::new("data").required(true).multiple(true))]
 pub struct Train {
     /// The model file to write
@@ -54,11 +55,16 @@ pub struct Train {
     #[arg(long, help_heading = "Data")]
     in_genes: bool,
 
+    /// A folder that `snurp dataset` wrote, for a window classifier
+    #[arg(short, long, value_name = "DIR", group = "data", help_heading = "Data")]
+    #[arg(conflicts_with_all = ["genome", "annotation", "train", "valid", "in_genes"])]
+    dataset: Option<PathBuf>,
+
     /// A TOML file of sources with their weights and masks, and of settings; flags override it
     #[arg(long, value_name = "TOML", group = "data", help_heading = "Data")]
     recipe: Option<PathBuf>,
 
-    /// The architecture; `snurp models` lists them [default: snurpnet, or that of --init]
+    /// The architecture; `snurp models` lists them [default: that of --init or of the data set's paper, or snurpnet]
     #[arg(long, value_name = "NAME", help_heading = "Training")]
     arch: Option<String>,
 
@@ -92,13 +98,14 @@ pub struct Train {
 
 impl Train {
     pub fn run(&self, reporter: &Reporter) -> Result<()> {
-        let mix = self
+        let recipe_file = self
             .recipe
             .as_deref()
-            .map(Mix::read)
+            .map(RecipeFile::read)
             .transpose()?
             .unwrap_or_default();
-        let (run, files) = (self.settings(&mix)?, self.sources(&mix)?);
+        let started = std::time::Instant::now();
+        let files = self.sources(&recipe_file)?;
         // Fail now, and not after training, if the model could not be written.
         let others = self.init.iter().chain(&self.recipe).map(PathBuf::as_path);
         create_output(
@@ -106,14 +113,27 @@ impl Train {
             files.iter().flat_map(SourceFiles::paths).chain(others),
         )?;
 
-        let sources = files
-            .par_iter()
-            .map(SourceFiles::read)
-            .collect::<Result<Vec<_>, _>>()?;
-        reporter.notes(sources.iter().flat_map(|source| source.notes()));
-        let model = observed(reporter, |observer| {
-            genomes::train(&run, &sources, observer)
-        })?;
+        let dataset = self.dataset.as_deref().map(Dataset::load).transpose()?;
+        let run = Run {
+            started,
+            ..self.settings(&recipe_file, dataset.as_ref())?
+        };
+        let model = match &dataset {
+            Some(dataset) => {
+                observed(reporter, |observer| windows::train(&run, dataset, observer))?
+            }
+            None => {
+                let sources = files
+                    .par_iter()
+                    .map(SourceFiles::read)
+                    .collect::<Result<Vec<_>, _>>()?;
+                reporter.notes(sources.iter().flat_map(|source| source.notes()));
+                observed(reporter, |observer| {
+                    genomes::train(&run, &sources, observer)
+                })?
+            }
+        };
+        reporter.notes(dataset.map(|dataset| format!("the split is {}", dataset.manifest.split)));
         run.save(&model, &self.output)?;
         let (steps, seconds) = (
             model.card.provenance.steps,
@@ -127,18 +147,24 @@ impl Train {
         Ok(())
     }
 
-    fn settings(&self, mix: &Mix) -> Result<Run> {
+    fn settings(&self, recipe_file: &RecipeFile, dataset: Option<&Dataset>) -> Result<Run> {
         let init = self.init.as_deref().map(Model::open).transpose()?;
-        let mut mix = mix.clone();
+        let mut recipe_file = recipe_file.clone();
         let inherited = init.as_ref().map(|init| init.card.architecture.clone());
-        let configured = mix.architecture.take().or(inherited);
+        let configured = recipe_file.architecture.take().or(inherited);
         let architecture = match (configured, self.arch.as_deref()) {
             (Some(configured), name) if name.is_none_or(|name| name == configured.name()) => {
                 configured
             }
-            (_, name) => Architecture::named(name.unwrap_or("snurpnet"))?,
+            (_, Some(name)) => Architecture::named(name)?,
+            (_, None) => match dataset.map(|dataset| dataset.manifest.protocol) {
+                Some(Protocol::Files { .. }) => bail!(
+                    "this data set follows no paper's protocol; give --arch, such as dranetsplicer"
+                ),
+                protocol => Architecture::named(protocol.map_or("snurpnet", Protocol::name))?,
+            },
         };
-        let mut run = mix.run(architecture)?;
+        let mut run = recipe_file.run(architecture)?;
         let length = self
             .steps
             .map(Length::Steps)
@@ -158,20 +184,12 @@ impl Train {
         })
     }
 
-    fn sources(&self, mix: &Mix) -> Result<Vec<SourceFiles>> {
-        let genomes = self.genome.len();
-        for (flag, given, optional) in [
-            ("annotation", &self.annotation, false),
-            ("train", &self.train, true),
-            ("valid", &self.valid, true),
-        ] {
-            if given.len() != genomes && !(optional && given.is_empty()) {
-                bail!(
-                    "{genomes} --genome but {} --{flag}; give one for each genome in the same order, or use --recipe",
-                    given.len()
-                );
-            }
-        }
+    fn sources(&self, recipe_file: &RecipeFile) -> Result<Vec<SourceFiles>> {
+        one_for_each_genome(
+            self.genome.len(),
+            &self.annotation,
+            [("train", &self.train), ("valid", &self.valid)].into_iter(),
+        )?;
         let flagged = self.genome.iter().zip(&self.annotation).enumerate().map(
             |(index, (genome, annotation))| SourceFiles {
                 genome: genome.clone(),
@@ -181,14 +199,20 @@ impl Train {
                 ..Default::default()
             },
         );
-        let mut sources: Vec<_> = mix.sources.iter().cloned().chain(flagged).collect();
+        let mut sources: Vec<_> = recipe_file.sources.iter().cloned().chain(flagged).collect();
         sources
             .iter_mut()
             .for_each(|source| source.in_genes |= self.in_genes);
-        ensure!(
-            !sources.is_empty(),
-            "the recipe lists no [[source]]; add one, or give --genome and --annotation"
-        );
+        match self.dataset {
+            Some(_) => ensure!(
+                sources.is_empty(),
+                "the recipe lists genomes, but --dataset is given; use one or the other"
+            ),
+            None => ensure!(
+                !sources.is_empty(),
+                "the recipe lists no [[source]]; add one, or give --genome and --annotation, or --dataset"
+            ),
+        }
         Ok(sources)
     }
 }

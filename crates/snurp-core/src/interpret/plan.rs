@@ -39,7 +39,8 @@ fn part(rows: &Rows, channels: usize, total: usize) -> Range<usize> {
 impl Plan {
     pub(crate) fn new(network: &Network, weights: &[f32]) -> Result<Self> {
         let network = network.fused(Mode::Inference);
-        let operands = network.gather(weights)?;
+        let mut operands = network.gather(weights)?;
+        let network = network.tabulated(&mut operands);
         let kernels = network
             .nodes
             .iter()

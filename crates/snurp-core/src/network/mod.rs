@@ -3,6 +3,7 @@
 mod fuse;
 mod layers;
 mod parameter;
+mod tabulate;
 mod weight;
 
 use std::sync::Arc;

@@ -25,7 +25,10 @@ pub(crate) const MOST_INPUTS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Op {
-    Lookup,
+    /// `single` if the input lists exactly one row at each position.
+    Lookup {
+        single: bool,
+    },
     Dense,
     Conv(Window),
     Norm {
@@ -114,7 +117,7 @@ impl Op {
     pub(crate) fn finishes(&self) -> bool {
         matches!(
             self,
-            Self::Lookup | Self::Dense | Self::Conv(_) | Self::Norm { .. } | Self::Copy
+            Self::Lookup { .. } | Self::Dense | Self::Conv(_) | Self::Norm { .. } | Self::Copy
         )
     }
 
@@ -123,7 +126,7 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Lookup | Dense | Norm { .. } | Copy | Activate(_) | Dropout(_)
+            Lookup { .. } | Dense | Norm { .. } | Copy | Activate(_) | Dropout(_)
         )
     }
 
@@ -134,7 +137,7 @@ impl Op {
 
     pub(crate) fn plain<B: Backend>(&self, args: &Plain<B>) -> Tensor<B, 3> {
         match *self {
-            Self::Lookup => lookup::plain(args),
+            Self::Lookup { .. } => lookup::plain(args),
             Self::Dense => linear::plain_dense(args),
             Self::Conv(window) => linear::plain_conv(args, window),
             Self::Norm { epsilon } => norm::plain(args, epsilon),
@@ -178,7 +181,7 @@ impl Node {
             .collect();
         let channels = self.shape.channels;
         match self.op {
-            Op::Lookup => Arc::new(lookup::Lookup::new(&weights[0], channels)),
+            Op::Lookup { .. } => Arc::new(lookup::Lookup::new(&weights[0], channels)),
             Op::Dense => Arc::new(linear::Dense::new(&inputs, channels, &weights)),
             Op::Conv(window) => Arc::new(linear::Conv::new(inputs[0], window, channels, &weights)),
             Op::Norm { epsilon } => Arc::new(norm::Norm::new(

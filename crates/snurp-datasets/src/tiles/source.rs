@@ -8,7 +8,7 @@ use snurp_seqio::{AnnotatedGenome, Interval, Regions, Spans, Strand, Transcript,
 use super::error::{Error, Result};
 use super::label::{Class, Label};
 use super::split::spans_by_contig;
-use super::track::{Track, on_strand};
+use super::track::Track;
 
 /// The number of bases that get no loss wherever sequence is cut, as they lack their context.
 pub const MARGIN: usize = 40;
@@ -95,7 +95,7 @@ impl TileSource {
             for &strand in strands {
                 let track = Arc::new(Track::new(&genome, contig, strand, intergenic));
                 for span in spans.iter() {
-                    let span = on_strand(span, strand, contig_len);
+                    let span = span.on_strand(strand, contig_len);
                     has_site |= track
                         .sites_in(span)
                         .iter()

@@ -167,21 +167,13 @@ fn repeat(pattern: [Label; 3], labels: &mut [Label]) {
     }
 }
 
-/// A forward-strand interval, counted from `strand`'s 5' end.
-pub(super) fn on_strand(span: Interval, strand: Strand, contig_len: u64) -> Interval {
-    match strand {
-        Strand::Forward => span,
-        Strand::Reverse => span.mirrored(contig_len),
-    }
-}
-
 /// A transcript's features as seen from `strand`. They overlap: precedence sorts them out.
 fn features(
     transcript: &Transcript,
     sequence: &Sequence,
     strand: Strand,
 ) -> Vec<(Interval, Feature)> {
-    let place = |span| on_strand(span, strand, sequence.len());
+    let place = |span: Interval| span.on_strand(strand, sequence.len());
     let exons: Spans = transcript.exons.iter().copied().map(place).collect();
     let mut features = Vec::new();
     let (gene, exon) = if transcript.strand != strand {

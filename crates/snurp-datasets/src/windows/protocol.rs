@@ -2,10 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use snurp_seqio::base::{A, C, G, T};
-use snurp_seqio::{SiteKind, Strand};
+use snurp_seqio::{OrfFinder, SiteKind, Strand};
 
 use super::layout::{Layout, canonical_pair};
-use super::orf::OrfFinder;
 use super::split::Shares;
 use super::territory::Zone;
 

@@ -2,10 +2,11 @@
 
 use rand::Rng;
 use snurp_seqio::base::N;
-use snurp_seqio::{AnnotatedGenome, Contig, Interval, Regions, Site, SiteKind, Spans, Strand};
+use snurp_seqio::{
+    AnnotatedGenome, Contig, Interval, OrfFinder, Regions, Site, SiteKind, Spans, Strand,
+};
 
 use super::layout::Layout;
-use super::orf::{OrfFinder, on_strand};
 use super::permutation::Permutation;
 
 /// The sort of sequence that a window's dinucleotide must start in.
@@ -106,11 +107,8 @@ impl Locus<'_> {
             strand,
             ..
         } = self.lane;
-        let base = on_strand(
-            Interval::new(self.position, self.position + 1),
-            strand,
-            contig.sequence.len(),
-        );
+        let base = Interval::new(self.position, self.position + 1)
+            .on_strand(strand, contig.sequence.len());
         format!("{source}:{}:{}:{strand}", contig.name, base.end)
     }
 }
@@ -175,7 +173,7 @@ impl<'a> Territory<'a> {
                 for piece in zoned.as_ref().unwrap_or(&spans).iter() {
                     let region = regions[regions.partition_point(|region| region.end < piece.end)];
                     let [positions, region] =
-                        [piece, region].map(|span| on_strand(span, strand, length));
+                        [piece, region].map(|span| span.on_strand(strand, length));
                     self.stretches.push(Stretch {
                         lane,
                         positions,
@@ -203,7 +201,7 @@ impl<'a> Territory<'a> {
                 ..
             } = stretch.lane;
             let length = contig.sequence.len();
-            let forward = on_strand(stretch.positions, strand, length);
+            let forward = stretch.positions.on_strand(strand, length);
             let near = &sites[sites.partition_point(|site| site.boundary + 2 < forward.start)..];
             near.iter()
                 .take_while(move |site| site.boundary <= forward.end + 2)

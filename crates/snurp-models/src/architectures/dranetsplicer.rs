@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use snurp_core::{Activation, Init, Layers, Reduce, Role, Tensor, Window};
 
 use super::encoding::one_hot;
-use super::{KERAS_EPSILON, within};
+use super::{norm_relu, within};
 use crate::{Result, WindowSpec};
 
 /// DRANetSplicer's settings. The default is the paper's.
@@ -18,6 +18,8 @@ pub struct Config {
     pub stem_width: usize,
     /// Each stage is a convolutional block and then an identity block.
     pub stages: Vec<Stage>,
+    /// Whether the pools take the maximum, which the paper tried, and not the mean.
+    pub max_pooling: bool,
 }
 
 /// One stage's settings.
@@ -28,7 +30,7 @@ pub struct Stage {
     pub filters: usize,
     /// The width of each convolution on the main path.
     pub width: usize,
-    /// The average pool's width and stride.
+    /// The pool's width and stride.
     pub pool: usize,
 }
 
@@ -43,6 +45,7 @@ impl Default for Config {
             stem_filters: 64,
             stem_width: 7,
             stages: stages.to_vec(),
+            max_pooling: false,
         }
     }
 }
@@ -61,8 +64,13 @@ impl Config {
             self.stem_filters,
             Window::new(self.stem_width),
         );
+        let reduce = if self.max_pooling {
+            Reduce::Max
+        } else {
+            Reduce::Mean
+        };
         for (number, stage) in (1..).zip(&self.stages) {
-            x = conv_block(net, &format!("conv_block{number}"), x, stage);
+            x = conv_block(net, &format!("conv_block{number}"), x, stage, reduce);
             x = identity_block(net, &format!("identity_block{number}"), x, stage);
         }
         let x = net.mean(x);
@@ -70,11 +78,17 @@ impl Config {
     }
 }
 
-fn conv_block(net: &mut Layers, name: &str, input: Tensor, stage: &Stage) -> Tensor {
+fn conv_block(
+    net: &mut Layers,
+    name: &str,
+    input: Tensor,
+    stage: &Stage,
+    reduce: Reduce,
+) -> Tensor {
     let pool = Window::new(stage.pool).stride(stage.pool);
     let x = attention(net, name, input);
     let x = unit(net, &format!("{name}.first"), x, stage.filters, stage.width);
-    let x = net.pool(x, Reduce::Mean, pool);
+    let x = net.pool(x, reduce, pool);
     let x = unit(
         net,
         &format!("{name}.second"),
@@ -83,15 +97,21 @@ fn conv_block(net: &mut Layers, name: &str, input: Tensor, stage: &Stage) -> Ten
         stage.width,
     );
 
-    // The paper pools after the shortcut's 1x1 convolution. The two commute, and this is cheaper.
+    // The shortcut pools after its 1x1 convolution. A mean commutes with that, and is cheaper first.
+    let (before, after) = if reduce == Reduce::Mean {
+        (pool, Window::new(1))
+    } else {
+        (Window::new(1), pool)
+    };
     let shortcut = norm_relu(net, &format!("{name}.shortcut"), input);
-    let shortcut = net.pool(shortcut, Reduce::Mean, pool);
+    let shortcut = net.pool(shortcut, reduce, before);
     let shortcut = net.conv(
         &format!("{name}.shortcut.conv"),
         shortcut,
         stage.filters,
         Window::new(1),
     );
+    let shortcut = net.pool(shortcut, reduce, after);
     net.add(x, shortcut)
 }
 
@@ -110,7 +130,7 @@ fn identity_block(net: &mut Layers, name: &str, input: Tensor, stage: &Stage) ->
 
 /// Efficient channel attention: each channel is scaled by a gate on its neighbours' means.
 fn attention(net: &mut Layers, name: &str, x: Tensor) -> Tensor {
-    let width = (x.channels().ilog2() as usize).div_ceil(2) | 1;
+    let width = (x.channels().max(1).ilog2() as usize).div_ceil(2) | 1;
     let kernel = net.parameter(
         format!("{name}.attention.weight"),
         &[width, 1, 1],
@@ -133,9 +153,4 @@ fn unit(net: &mut Layers, name: &str, x: Tensor, filters: usize, width: usize) -
         filters,
         Window::new(width).same(x.length()),
     )
-}
-
-fn norm_relu(net: &mut Layers, name: &str, x: Tensor) -> Tensor {
-    let x = net.batch_norm(&format!("{name}.norm"), x, KERAS_EPSILON);
-    net.relu(x)
 }

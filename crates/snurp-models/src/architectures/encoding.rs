@@ -1,10 +1,36 @@
-//! How window classifiers see bases. The input is always base codes; an encoding is a fixed table.
+//! How window classifiers see bases. The input is always base codes; an encoding is a table.
 
-use snurp_core::{Input, Layers, Tensor};
+use rand::{RngExt, SeedableRng};
+use snurp_core::{Init, Input, Layers, Role, Tensor};
 use snurp_seqio::base;
 
-pub(super) fn bases(codes: &[u8], batch: usize) -> Input {
-    Input::symbols(batch, codes.iter().map(|&code| code.min(base::N).into()))
+use super::snurpnet::Tokens;
+use crate::Card;
+
+/// A window classifier's input, from the base codes of `batch` windows laid end to end.
+pub fn encode_windows(codes: &[u8], batch: usize) -> Vec<Input> {
+    vec![Input::symbols(
+        batch,
+        codes.iter().map(|&code| code.min(base::N).into()),
+    )]
+}
+
+impl Card {
+    /// Inputs for checks: `batch` random windows, or a thousand random bases for each.
+    pub fn random_inputs(&self, batch: usize, seed: u64) -> Vec<Input> {
+        let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(seed);
+        let length = self.window.as_ref().map_or(1000, |window| window.length);
+        let codes: Vec<_> = (0..batch * length)
+            .map(|_| random.random_range(0..=base::N * 32) / 32)
+            .collect();
+        if self.window.is_some() {
+            return encode_windows(&codes, batch);
+        }
+        let (mut tokens, mut inputs) = (Tokens::default(), <[Input; 4]>::default());
+        tokens.find(&codes);
+        tokens.encode(&mut inputs);
+        inputs.into()
+    }
 }
 
 /// Declares the input, and gives `[batch, length, 4]` with a channel for each base of `order`.
@@ -12,6 +38,18 @@ pub(super) fn bases(codes: &[u8], batch: usize) -> Input {
 pub(super) fn one_hot(net: &mut Layers, length: usize, order: &[u8; 4]) -> Tensor {
     let row = |code| order.map(|letter| f32::from(base::from_ascii(letter) == code));
     let table = net.constant((0..=base::N).flat_map(row).collect(), order.len());
-    let codes = net.input(length);
+    let codes = net.symbols(length);
+    net.lookup(codes, table)
+}
+
+/// Declares the input, and gives a trained vector for each base and for N.
+pub(super) fn embedded(net: &mut Layers, length: usize, channels: usize) -> Tensor {
+    let table = net.parameter(
+        "embedding",
+        &[usize::from(base::N) + 1, channels],
+        Role::Table,
+        Init::Uniform(0.05),
+    );
+    let codes = net.symbols(length);
     net.lookup(codes, table)
 }

@@ -1,14 +1,21 @@
 //! The architectures. Each is one function against [`snurp_core::Layers`], and its settings.
 
+mod baselines;
+mod catalogue;
+pub mod deep_splicer;
 pub mod dranetsplicer;
 mod encoding;
+mod ensemble;
 pub(crate) mod head;
+pub mod recurrent;
+pub mod resnet;
 pub mod snurpnet;
 
 use serde::{Deserialize, Serialize};
-use snurp_core::{Input, Layers, Network};
-use snurp_seqio::SiteKind;
+use snurp_core::{Cell, Layers, Network, Tensor};
 
+pub use self::encoding::encode_windows;
+pub use self::ensemble::Ensemble;
 pub use self::head::Head;
 use crate::{Card, Error, Result, WindowSpec};
 
@@ -17,15 +24,39 @@ const KERAS_EPSILON: f32 = 1e-3;
 
 /// An architecture with its settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "name")]
+#[serde(tag = "name", rename_all = "lowercase", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Architecture {
     /// Our whole-genome model.
-    #[serde(rename = "snurpnet")]
     SnurpNet(snurpnet::Config),
     /// The residual attention network of Liu et al. 2024.
-    #[serde(rename = "dranetsplicer")]
     DraNetSplicer(dranetsplicer::Config),
+    /// A ResNet of 18 layers.
+    ResNet18(resnet::Config),
+    /// A ResNet of 34 layers.
+    ResNet34(resnet::Config),
+    /// A ResNet of 50 layers, in bottlenecks.
+    ResNet50(resnet::Config),
+    /// The network of Fernandez-Castillo et al. 2022.
+    #[serde(rename = "deep-splicer")]
+    DeepSplicer(deep_splicer::Config),
+    /// The network of Canatalay and Ucan 2022.
+    #[serde(rename = "bilstm-gru")]
+    BiLstmGru(recurrent::BiLstmGru),
+    /// One-way LSTM layers with peepholes.
+    Lstm(recurrent::Stack),
+    /// One-way GRU layers.
+    Gru(recurrent::Stack),
+    /// A one-way layer of rectified units.
+    Irnn(recurrent::Irnn),
+    /// The baseline of Wang et al. 2019.
+    SpliceFinder {},
+    /// The baseline of Albaradei et al. 2020.
+    Splice2Deep {},
+    /// The baseline of Akpokiro et al. 2022.
+    EnsembleSplice {},
+    /// The baseline of Zuallaert et al. 2018.
+    SpliceRover {},
 }
 
 /// What a network is built for.
@@ -33,104 +64,72 @@ pub enum Architecture {
 pub enum Purpose {
     /// One output: the logits.
     Predict,
-    /// The logits, then any outputs that only training uses. Their parameters come last.
+    /// The outputs that have a loss. Parameters that only training uses come last.
     Train,
 }
 
-impl Architecture {
-    /// Every architecture, with its published settings.
-    pub fn all() -> Vec<Self> {
-        vec![
-            Self::SnurpNet(Default::default()),
-            Self::DraNetSplicer(Default::default()),
-        ]
-    }
-
-    /// The architecture of this name, with its published settings.
-    pub fn named(name: &str) -> Result<Self> {
-        Self::all()
-            .into_iter()
-            .find(|known| known.name() == name)
-            .ok_or_else(|| {
-                let known: Vec<_> = Self::all().iter().map(Self::name).collect();
-                Error::Unsuited(format!(
-                    "unknown architecture {name:?}; the architectures are {}",
-                    known.join(", ")
-                ))
-            })
-    }
-
-    /// Its name on the command line and in model files.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::SnurpNet(_) => "snurpnet",
-            Self::DraNetSplicer(_) => "dranetsplicer",
-        }
-    }
-
-    /// What it is, in a few words.
-    pub fn summary(&self) -> &'static str {
-        match self {
-            Self::SnurpNet(_) => "whole-genome model: a token per candidate site, and gated scans",
-            Self::DraNetSplicer(_) => "residual network with channel attention (Liu et al. 2024)",
-        }
-    }
-
-    /// Whether it classifies windows; otherwise it reads whole sequences.
-    pub fn reads_windows(&self) -> bool {
-        !matches!(self, Self::SnurpNet(_))
-    }
-
-    /// How a window classifier's logits become probabilities.
-    pub fn head(&self) -> Head {
-        Head::Softmax
-    }
-
-    /// A window classifier's inputs, from the base codes of `batch` windows laid end to end.
-    pub fn encode_windows(&self, codes: &[u8], batch: usize) -> Vec<Input> {
-        vec![encoding::bases(codes, batch)]
-    }
-}
-
 impl Card {
-    /// The card of an untrained model with the window that its architecture was published with.
-    pub fn published(architecture: Architecture) -> Self {
-        let window = WindowSpec {
-            length: 402,
-            offsets: [200, 200],
-            kinds: vec![SiteKind::Donor],
-            gc_donors: false,
-        };
-        let window = architecture.reads_windows().then_some(window);
-        Self::new(architecture, window)
-    }
-
     /// Builds the card's network.
     pub fn network(&self, purpose: Purpose) -> Result<Network> {
         self.check()?;
         let mut net = Layers::new();
-        let mut outputs = match (&self.architecture, &self.window) {
-            (Architecture::SnurpNet(config), None) => config.define(&mut net, purpose)?,
-            (Architecture::DraNetSplicer(config), Some(window)) => {
-                config.define(&mut net, window)?
-            }
-            (architecture, _) => {
-                let reads = if architecture.reads_windows() {
-                    "windows"
-                } else {
-                    "whole sequences, not windows"
-                };
-                return Err(Error::Unsuited(format!(
-                    "{} reads {reads}",
-                    architecture.name()
-                )));
-            }
-        };
-        if purpose == Purpose::Predict {
-            outputs.truncate(1);
-        }
-        Ok(net.finish(&outputs)?)
+        let outputs = self
+            .architecture
+            .define(&mut net, self.window.as_ref(), purpose)?;
+        Ok(net.finish(match purpose {
+            Purpose::Predict => &outputs[..1],
+            Purpose::Train if self.architecture.ensemble().is_some() => &outputs[1..],
+            Purpose::Train => &outputs,
+        })?)
     }
+}
+
+impl Architecture {
+    fn define(
+        &self,
+        net: &mut Layers,
+        window: Option<&WindowSpec>,
+        purpose: Purpose,
+    ) -> Result<Vec<Tensor>> {
+        match (self, window) {
+            (Self::SnurpNet(config), None) => config.define(net, purpose),
+            (Self::DraNetSplicer(config), Some(window)) => config.define(net, window),
+            (Self::ResNet18(config), Some(window)) => {
+                config.define(net, window, resnet::BASIC, [2, 2, 2, 2])
+            }
+            (Self::ResNet34(config), Some(window)) => {
+                config.define(net, window, resnet::BASIC, [3, 4, 6, 3])
+            }
+            (Self::ResNet50(config), Some(window)) => {
+                config.define(net, window, resnet::BOTTLENECK, [3, 4, 6, 3])
+            }
+            (Self::DeepSplicer(config), Some(window)) => config.define(net, window),
+            (Self::BiLstmGru(config), Some(window)) => config.define(net, window),
+            (Self::Lstm(config), Some(window)) => {
+                config.define(net, window, Cell::PeepholeLstm, None)
+            }
+            (Self::Gru(config), Some(window)) => config.define(net, window, Cell::Gru, None),
+            (Self::Irnn(config), Some(window)) => config.define(net, window),
+            (Self::SpliceFinder {}, Some(window)) => Ok(vec![baselines::splicefinder(net, window)]),
+            (Self::Splice2Deep {}, Some(window)) => Ensemble::SPLICE2DEEP.define(net, window),
+            (Self::EnsembleSplice {}, Some(window)) => Ensemble::ENSEMBLESPLICE.define(net, window),
+            (Self::SpliceRover {}, Some(window)) => Ok(vec![baselines::splicerover(net, window)]),
+            (_, None) => Err(Error::Unsuited(format!(
+                "{} learns from windows; build them with `snurp dataset`, and give --dataset",
+                self.name()
+            ))),
+            (_, Some(_)) => Err(Error::Unsuited(format!(
+                "{} learns from whole genomes, not windows; give --genome and --annotation, or another --arch",
+                self.name()
+            ))),
+        }
+    }
+}
+
+/// Batch norm, then the rectifier.
+fn norm_relu(net: &mut Layers, name: &str, x: Tensor) -> Tensor {
+    let x = net.batch_norm(&format!("{name}.norm"), x, KERAS_EPSILON);
+    net.relu(x)
 }
 
 /// Fails unless a setting lies in its range.

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use snurp_core::{Activation, Device, Predictor, Workspace};
+use snurp_metrics::Calibration;
 use snurp_seqio::SiteKind;
 
 use crate::{Architecture, Card, Error, Model, Result};
@@ -19,6 +20,9 @@ pub enum Positions {
     Candidates,
     /// Every pair of known bases, as each kind. Only window classifiers can.
     All,
+    /// Every position that the model can score, but only where a site is its most probable class.
+    /// A window classifier's probabilities are then its own, with no calibration.
+    Likeliest,
 }
 
 /// One tile of one strand, with its surroundings.
@@ -115,7 +119,15 @@ impl Scorer {
         min_probability: f32,
     ) -> Result<Vec<Score>> {
         self.check(positions)?;
-        let mut logits = Logits::new(&self.card, min_probability);
+        let mut logits = match (positions, &self.card.window) {
+            (Positions::Likeliest, Some(_)) => {
+                Logits::new([Calibration::IDENTITY; 2], min_probability)
+            }
+            (Positions::Likeliest, None) => {
+                Logits::new(self.card.calibration, min_probability.max(0.5))
+            }
+            _ => Logits::new(self.card.calibration, min_probability),
+        };
         match &self.card.architecture {
             Architecture::SnurpNet(config) => self
                 .with_scratch(|scratch| self.score_tokens(config, stretch, scratch, &mut logits))?,
@@ -134,8 +146,8 @@ impl Scorer {
 }
 
 /// Calibrates raw logits, and keeps those that reach a probability.
-struct Logits<'a> {
-    card: &'a Card,
+struct Logits {
+    calibration: [Calibration; 2],
     min_probability: f32,
     /// Safely below the calibrated logit of `min_probability`.
     floor: f32,
@@ -143,15 +155,15 @@ struct Logits<'a> {
     values: Vec<f32>,
 }
 
-impl<'a> Logits<'a> {
-    fn new(card: &'a Card, min_probability: f32) -> Self {
+impl Logits {
+    fn new(calibration: [Calibration; 2], min_probability: f32) -> Self {
         let floor = if min_probability > 1e-30 {
             min_probability.ln() - 0.1
         } else {
             f32::NEG_INFINITY
         };
         Self {
-            card,
+            calibration,
             min_probability,
             floor,
             sites: Vec::new(),
@@ -161,7 +173,7 @@ impl<'a> Logits<'a> {
 
     #[inline]
     fn push(&mut self, offset: usize, kind: SiteKind, raw: f32) {
-        let logit = self.card.calibration[kind.index()].logit(raw);
+        let logit = self.calibration[kind.index()].logit(raw);
         if logit >= self.floor {
             self.sites.push((offset, kind));
             self.values.push(logit);

@@ -7,6 +7,7 @@ use snurp_seqio::SiteKind;
 use snurp_seqio::base::{A, C, G, N, T};
 
 use super::{Logits, Positions, Scorer, Stretch};
+use crate::architectures::encode_windows;
 use crate::architectures::head::log_sum_exp;
 use crate::{Error, Result, WindowSpec};
 
@@ -26,7 +27,7 @@ pub(super) fn batch_size(network: &Network, device: Device) -> usize {
 impl WindowSpec {
     fn is_candidate(&self, kind: SiteKind, pair: [u8; 2], positions: Positions) -> bool {
         match (positions, kind) {
-            (Positions::All, _) => pair[0] < N && pair[1] < N,
+            (Positions::All | Positions::Likeliest, _) => pair[0] < N && pair[1] < N,
             (_, SiteKind::Donor) => pair == [G, T] || (self.gc_donors && pair == [G, C]),
             (_, SiteKind::Acceptor) => pair == [A, G],
         }
@@ -96,7 +97,7 @@ impl Scorer {
                     .zip(codes.chunks_mut(spec.length))
                     .for_each(|(index, window)| fill(index, window));
                 self.with_scratch(|scratch| {
-                    let inputs = architecture.encode_windows(&codes, windows);
+                    let inputs = encode_windows(&codes, windows);
                     logs.copy_from_slice(self.predictor.run(&inputs, &mut scratch.workspace)?[0]);
                     logs.chunks_mut(spec.classes())
                         .for_each(|logits| architecture.head().log_probabilities(logits));
@@ -145,7 +146,14 @@ impl Scorer {
         })?;
         for (offset, class, start) in sites {
             let window = starts.partition_point(|&other| other < start);
-            logits.push(offset, spec.kinds[class], logit(&logs, window, class));
+            if positions != Positions::Likeliest
+                || logs
+                    .row(window)
+                    .iter()
+                    .all(|&log| log <= logs[[window, class]])
+            {
+                logits.push(offset, spec.kinds[class], logit(&logs, window, class));
+            }
         }
         Ok(())
     }

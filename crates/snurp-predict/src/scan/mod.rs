@@ -37,6 +37,8 @@ pub struct Found<'a> {
     pub contig: &'a Contig,
     /// The calls, by position, then strand, then kind. There may be none.
     pub calls: &'a [Call],
+    /// Whether these are the contig's last.
+    pub ends_contig: bool,
     /// Bases scanned so far, over all contigs.
     pub bases: u64,
 }

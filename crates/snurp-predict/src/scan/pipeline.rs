@@ -58,6 +58,7 @@ impl<C: Borrow<Contig>, S: FnMut(Found) -> Result<()>> Queue<C, S> {
                 (self.sink)(Found {
                     contig,
                     calls: &self.waiting[..ready],
+                    ends_contig: piece.settled == u64::MAX,
                     bases,
                 })?;
                 self.waiting

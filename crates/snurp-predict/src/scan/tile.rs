@@ -51,13 +51,7 @@ impl Scanner {
             .into_iter()
             .filter(|&strand| options.strands.admits(strand))
         {
-            let turned = |interval: Interval| {
-                if strand == Strand::Forward {
-                    interval
-                } else {
-                    interval.mirrored(starts)
-                }
-            };
+            let turned = |interval: Interval| interval.on_strand(strand, starts);
             for start in (0..starts).step_by(step as usize) {
                 let offsets = Interval::new(start, starts.min(start + step));
                 let mut wanted = spans.map_or_else(

@@ -7,7 +7,7 @@ use crate::files::assert_error;
 const EXON: Feature = Feature {
     kind: "exon",
     interval: Interval::new(0, 10),
-    strand: Strand::Reverse,
+    strand: Some(Strand::Reverse),
     score: None,
     id: None,
     parent: None,

@@ -1,34 +1,26 @@
 //! Training a whole-sequence model on annotated genomes, of one species or several.
 
 mod loss;
-mod mix;
 mod source;
 mod validation;
-
-use std::collections::BTreeMap;
 
 use rand::RngExt;
 use rayon::prelude::*;
 use serde_json::json;
-use snurp_core::{Device, Gradients, Learner};
+use snurp_core::{Device, Learner};
 use snurp_datasets::tiles::{self, Tile};
-use snurp_models::{Card, Model};
+use snurp_models::{Card, Model, Purpose};
 use snurp_seqio::Regions;
 
-pub use self::mix::Mix;
 pub use self::source::{Source, SourceFiles};
-use crate::trainer::{self, Task, generator};
+use crate::trainer::{self, Cadence, Figures, Outcome, Task, generator};
 use crate::{Error, Length, Observer, Result, Run};
 
 /// Trains on random crops of the sources, then fits the calibration and the default threshold on
 /// their validation regions. Work runs on the current rayon pool.
 pub fn train(run: &Run, sources: &[Source], observer: Observer) -> Result<Model> {
-    let (name, crop) = (run.architecture.name(), run.recipe.crop);
-    if run.architecture.reads_windows() {
-        return Err(Error::Unsuited(format!(
-            "{name} learns from windows; build them with `snurp dataset`, and give --dataset"
-        )));
-    }
+    let (mut card, crop) = (Card::new(run.architecture.clone(), None), run.recipe.crop);
+    card.network(Purpose::Train)?;
     if !(256..=1 << 24).contains(&crop) {
         return Err(Error::Unsuited(format!(
             "the crop is {crop} bases, but must be from 256 to {}",
@@ -38,7 +30,6 @@ pub fn train(run: &Run, sources: &[Source], observer: Observer) -> Result<Model>
     if sources.iter().all(|source| source.valid.is_none()) {
         return Err(Error::Unsuited("no source has validation regions, so no threshold could be fitted; let one hold sequence out".into()));
     }
-    let mut card = Card::new(run.architecture.clone(), None);
     let validated = sources.iter().filter(|source| source.valid.is_some());
     let introns: Vec<_> = validated
         .flat_map(|source| tiles::intron_lengths(&source.genome, &source.train))
@@ -104,6 +95,12 @@ impl Genomes<'_> {
 }
 
 impl Task for Genomes<'_> {
+    const CADENCE: Cadence = Cadence::Fifths;
+
+    fn closing_seconds(&self) -> f64 {
+        0.0
+    }
+
     fn steps_per_epoch(&self) -> u64 {
         self.sources
             .iter()
@@ -112,7 +109,7 @@ impl Task for Genomes<'_> {
             .div_ceil(self.bases_per_step())
     }
 
-    fn gradients(&self, learner: &Learner, step: u64) -> (Gradients, f64) {
+    fn gradients(&self, learner: &Learner, step: u64) -> Outcome {
         // A CPU thread takes a crop at a time, which stays in its cache; a GPU takes them joined.
         let crops: Vec<_> = (0..self.run.recipe.batch).collect();
         let together = if self.run.device == Device::Cpu {
@@ -127,20 +124,21 @@ impl Task for Genomes<'_> {
                 self.bases_per_step(),
             )
         });
-        let (mut total, mut loss) = (Gradients::default(), 0.0);
-        for (part, part_loss) in parts.collect::<Vec<_>>().into_iter().flatten() {
-            total.weights.resize(part.weights.len(), 0.0);
+        let mut total = Outcome::default();
+        for (part, loss) in parts.collect::<Vec<_>>().into_iter().flatten() {
+            total.gradients.weights.resize(part.weights.len(), 0.0);
             total
+                .gradients
                 .weights
                 .iter_mut()
                 .zip(part.weights)
                 .for_each(|(total, value)| *total += value);
-            loss += part_loss;
+            total.loss += loss;
         }
-        (total, loss)
+        total
     }
 
-    fn validate(&self, model: &Model) -> Result<BTreeMap<String, f64>> {
+    fn validate(&self, model: &Model) -> Result<Figures> {
         Ok(
             validation::scan(model, &self.samples, self.run.device, None)?
                 .figures(model)?
@@ -148,7 +146,7 @@ impl Task for Genomes<'_> {
         )
     }
 
-    fn finish(&self, model: &mut Model) -> Result<BTreeMap<String, f64>> {
+    fn finish(&self, model: &mut Model, _: Option<&Figures>) -> Result<Figures> {
         let mut candidates = Default::default();
         let scans = validation::scan(model, &self.samples, self.run.device, Some(&mut candidates))?;
         candidates.fit(&mut model.card);

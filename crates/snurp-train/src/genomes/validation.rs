@@ -137,7 +137,7 @@ impl Scans<'_> {
                     }],
                 );
             }
-            let evaluation = evaluator.finish([Some(model.card.threshold); 2])?;
+            let evaluation = evaluator.sites([Some(model.card.threshold); 2])?;
             let shared = self
                 .0
                 .iter()

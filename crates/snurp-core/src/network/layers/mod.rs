@@ -34,6 +34,7 @@ impl Tensor {
 pub struct Source {
     index: usize,
     length: usize,
+    single: bool,
 }
 
 /// Records an architecture's layers and declares its parameters.
@@ -75,6 +76,16 @@ impl Layers {
         Source {
             index: self.sources - 1,
             length,
+            single: false,
+        }
+    }
+
+    /// Declares the next input as one that lists exactly one row at each position, which lets the
+    /// layers that follow it be looked up too.
+    pub fn symbols(&mut self, length: usize) -> Source {
+        Source {
+            single: true,
+            ..self.input(length)
         }
     }
 

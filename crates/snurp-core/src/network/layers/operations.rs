@@ -16,7 +16,13 @@ impl Layers {
             length: source.length,
             channels: self.operand(table).columns,
         };
-        let node = Self::node(Op::Lookup, &[], shape.channels);
+        let node = Self::node(
+            Op::Lookup {
+                single: source.single,
+            },
+            &[],
+            shape.channels,
+        );
         self.push(Node {
             source: Some(source.index),
             weights: vec![table.operand],
@@ -57,8 +63,20 @@ impl Layers {
 
     /// A convolution with a bias. The kernel is `[width, inputs, filters]`.
     pub fn conv(&mut self, name: &str, x: Tensor, filters: usize, window: Window) -> Tensor {
+        self.conv_from(name, x, filters, window, Init::Glorot)
+    }
+
+    /// As [`Layers::conv`], with a kernel that starts otherwise.
+    pub fn conv_from(
+        &mut self,
+        name: &str,
+        x: Tensor,
+        filters: usize,
+        window: Window,
+        start: Init,
+    ) -> Tensor {
         let shape = [window.width, x.channels(), filters];
-        let kernel = self.parameter(format!("{name}.weight"), &shape, Role::Kernel, Init::Glorot);
+        let kernel = self.parameter(format!("{name}.weight"), &shape, Role::Kernel, start);
         let bias = self.vector(format!("{name}.bias"), filters, 0.0);
         let output = self.conv_with(x, kernel, Some(bias), window);
         self.named(name, output)

@@ -1,8 +1,9 @@
 //! Open reading frames.
 
 use serde::{Deserialize, Serialize};
-use snurp_seqio::base::{A, G, N, T};
-use snurp_seqio::{Interval, Sequence, Spans, Strand};
+
+use crate::base::{A, G, N, T};
+use crate::{Interval, Sequence, Spans, Strand};
 
 const CHUNK: usize = 1 << 16;
 
@@ -13,8 +14,7 @@ const CHUNK: usize = 1 << 16;
 /// strand covers its three frames.
 ///
 /// ```
-/// use snurp_datasets::windows::OrfFinder;
-/// use snurp_seqio::{Interval, Sequence, Strand};
+/// use snurp_seqio::{Interval, OrfFinder, Sequence, Strand};
 ///
 /// let sequence = Sequence::from_ascii(b"CCCCATGAAATAGCCCC")?;
 /// let orfs = OrfFinder { min_length: 9, padding: 1 }.find(&sequence, Strand::Forward);
@@ -64,20 +64,8 @@ impl OrfFinder {
         }
         let padded = found.into_iter().map(|orf| {
             let end = orf.end.saturating_add(self.padding).min(length);
-            on_strand(
-                Interval::new(orf.start.saturating_sub(self.padding), end),
-                strand,
-                length,
-            )
+            Interval::new(orf.start.saturating_sub(self.padding), end).on_strand(strand, length)
         });
         padded.collect()
-    }
-}
-
-/// Turns forward coordinates into those counted from `strand`'s 5' end, or back.
-pub(super) fn on_strand(interval: Interval, strand: Strand, contig_length: u64) -> Interval {
-    match strand {
-        Strand::Forward => interval,
-        Strand::Reverse => interval.mirrored(contig_length),
     }
 }

@@ -4,13 +4,18 @@
 //! not called is a miss, and among ties false calls rank first. A site is in a region or a gene if
 //! its two edge bases start there.
 
+mod genes;
+mod structure;
+
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use snurp_metrics::{Detection, Ranking};
 use snurp_seqio::{AnnotatedGenome, Call, Regions, Site, SiteKind};
 
-use crate::{Error, Result, ScanOptions, Scanner};
+pub use self::genes::GeneMeasures;
+pub use self::structure::{Parts, Tally};
+use crate::{Error, ExonOptions, Result, ScanOptions, Scanner};
 
 /// A model's calls are ranked down to this probability.
 pub const LOWEST_RANKED: f32 = 0.001;
@@ -24,6 +29,12 @@ pub struct Evaluation {
     pub in_gene: Scope,
     /// Everywhere, on both strands.
     pub genome: Scope,
+    /// The introns that the calls pair into, if both kinds were called.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub introns: Option<Parts>,
+    /// The exons that those leave.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exons: Option<Parts>,
 }
 
 /// The measures over one set of positions.
@@ -57,7 +68,7 @@ pub struct Evaluator<'a> {
     genome: &'a AnnotatedGenome,
     regions: Option<&'a Regions>,
     /// By contig.
-    calls: Vec<Vec<(Site, f32)>>,
+    calls: Vec<Vec<Call>>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -88,40 +99,71 @@ impl<'a> Evaluator<'a> {
     /// of two calls on one site the later stands.
     pub fn add(&mut self, contig: usize, calls: &[Call]) {
         let inside = self.inside(contig);
-        let kept = calls
-            .iter()
-            .filter(|call| inside(call.site))
-            .map(|call| (call.site, call.probability));
+        let kept = calls.iter().filter(|call| inside(call.site));
         if let Some(calls) = self.calls.get_mut(contig) {
             calls.extend(kept);
         }
     }
 
-    /// The ranking of one kind's calls, in genes or everywhere.
-    pub fn ranking(&mut self, kind: SiteKind, in_genes: bool) -> Ranking {
-        let mut scored = Vec::new();
-        for (contig, calls) in self.calls.iter_mut().enumerate() {
-            calls.sort_by_key(|call| call.0);
-            let truth = self.genome.sites_on(contig);
-            let latest = calls.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last);
-            let counted = latest.filter(|(site, _)| {
+    /// A contig's calls in order of site, with one call a site.
+    fn latest(&mut self, contig: usize) -> &[Call] {
+        let calls = &mut self.calls[contig];
+        calls.sort_by_key(|call| call.site);
+        calls.dedup_by(|later, earlier| {
+            let same = later.site == earlier.site;
+            *earlier = if same { *later } else { *earlier };
+            same
+        });
+        calls
+    }
+
+    /// One kind's calls, in genes or everywhere: each one's probability, and whether it is true.
+    pub fn judged(&mut self, kind: SiteKind, in_genes: bool) -> Vec<(f32, bool)> {
+        let (genome, mut judged) = (self.genome, Vec::new());
+        for contig in 0..self.calls.len() {
+            let counted = self.latest(contig).iter().filter(|Call { site, .. }| {
                 site.kind == kind
                     && (!in_genes
-                        || self
-                            .genome
+                        || genome
                             .genes_on(contig, site.strand)
                             .contains(site.edge().start))
             });
-            scored.extend(
-                counted
-                    .map(|(site, probability)| (*probability, truth.binary_search(site).is_ok())),
-            );
+            judged.extend(counted.map(|call| {
+                (
+                    call.probability,
+                    genome.sites_on(contig).binary_search(&call.site).is_ok(),
+                )
+            }));
         }
-        Ranking::new(scored, self.positives(kind))
+        judged
+    }
+
+    /// The ranking of one kind's calls, in genes or everywhere.
+    pub fn ranking(&mut self, kind: SiteKind, in_genes: bool) -> Ranking {
+        Ranking::new(self.judged(kind, in_genes), self.positives(kind))
+    }
+
+    /// As [`Evaluator::sites`], and the introns and exons too if both kinds are measured.
+    pub fn finish(
+        &mut self,
+        thresholds: [Option<f32>; 2],
+        exons: &ExonOptions,
+    ) -> Result<Evaluation> {
+        let evaluation = self.sites(thresholds)?;
+        let [introns, exons] = if thresholds.contains(&None) {
+            [None, None]
+        } else {
+            self.structure(exons).map(Some)
+        };
+        Ok(Evaluation {
+            introns,
+            exons,
+            ..evaluation
+        })
     }
 
     /// Measures the kinds that have a threshold, by [`SiteKind::index`], and annotated sites.
-    pub fn finish(&mut self, thresholds: [Option<f32>; 2]) -> Result<Evaluation> {
+    pub fn sites(&mut self, thresholds: [Option<f32>; 2]) -> Result<Evaluation> {
         let [in_gene, genome] = [true, false].map(|in_genes| {
             let [donor, acceptor] = SiteKind::ALL.map(|kind| {
                 let (threshold, ranking) =
@@ -151,6 +193,8 @@ impl<'a> Evaluator<'a> {
             sites: found.true_positives + found.false_negatives,
             in_gene,
             genome,
+            introns: None,
+            exons: None,
         })
     }
 
@@ -204,12 +248,25 @@ impl Scanner {
         genome: &AnnotatedGenome,
         regions: Option<&Regions>,
     ) -> Result<Evaluation> {
+        let exons = ExonOptions {
+            pairing: self.pairing(),
+            ..Default::default()
+        };
+        self.evaluator(genome, regions)?
+            .finish(self.thresholds(), &exons)
+    }
+
+    /// Scans the regions, or the whole genome, and keeps the calls for any measure.
+    pub fn evaluator<'a>(
+        &self,
+        genome: &'a AnnotatedGenome,
+        regions: Option<&'a Regions>,
+    ) -> Result<Evaluator<'a>> {
         let mut evaluator = Evaluator::new(genome, regions)?;
-        let thresholds = SiteKind::ALL.map(|kind| self.threshold(kind));
-        let lowest = thresholds
-            .into_iter()
-            .flatten()
-            .fold(LOWEST_RANKED, f32::min);
+        let lowest = self.thresholds().into_iter().flatten().fold(
+            LOWEST_RANKED.min(self.pairing().lowest_probability()),
+            f32::min,
+        );
         let options = ScanOptions {
             min_probability: Some(lowest),
             regions,
@@ -222,58 +279,58 @@ impl Scanner {
                 .inspect(|&contig| evaluator.add(contig, found.calls));
             Ok(())
         })?;
-        evaluator.finish(thresholds)
+        Ok(evaluator)
+    }
+
+    /// The default threshold of each kind, by [`SiteKind::index`].
+    pub fn thresholds(&self) -> [Option<f32>; 2] {
+        SiteKind::ALL.map(|kind| self.threshold(kind))
     }
 }
 
-/// Measures a BED file of any tool's calls, with precision and recall from `threshold`. Beside the
-/// measures come notes for a user, a line each.
-pub fn evaluate_calls(
-    calls: &Path,
-    genome: &AnnotatedGenome,
-    regions: Option<&Regions>,
-    threshold: f32,
-) -> Result<(Evaluation, Vec<String>)> {
-    let mut evaluator = Evaluator::new(genome, regions)?;
-    let (mut thresholds, mut skipped, mut stranger) = ([None; 2], 0u64, None);
-    for record in snurp_seqio::read_calls(calls)? {
-        let (name, call) = record?;
-        let found = genome.genome().find(&name);
-        match found.filter(|&contig| {
-            call.site.edge().end <= genome.genome().contigs()[contig].sequence.len()
-        }) {
-            Some(contig) => {
-                thresholds[call.site.kind.index()] = Some(threshold);
-                evaluator.add(contig, &[call]);
+impl Evaluator<'_> {
+    /// Adds a BED file of any tool's calls. Returns whether it has each kind, by
+    /// [`SiteKind::index`], and notes for a user, a line each.
+    pub fn add_file(&mut self, calls: &Path) -> Result<([bool; 2], Vec<String>)> {
+        let (genome, mut called, mut skipped, mut stranger) =
+            (self.genome.genome(), [false; 2], 0u64, None);
+        for record in snurp_seqio::read_calls(calls)? {
+            let (name, call) = record?;
+            match genome
+                .find(&name)
+                .filter(|&contig| call.site.edge().end <= genome.contigs()[contig].sequence.len())
+            {
+                Some(contig) => {
+                    called[call.site.kind.index()] = true;
+                    self.add(contig, &[call]);
+                }
+                None => (skipped, stranger) = (skipped + 1, stranger.or(Some(name))),
             }
-            None => (skipped, stranger) = (skipped + 1, stranger.or(Some(name))),
         }
-    }
-    let (file, stranger) = (calls.display(), stranger.unwrap_or_default());
-    if thresholds == [None; 2] {
-        let known = genome
-            .genome()
-            .contigs()
-            .first()
-            .map_or("", |contig| &contig.name);
-        let cause = format!(
-            "no call lies on the genome: the first is on {stranger:?}, and the genome starts with {known:?}"
+        let (file, stranger) = (calls.display(), stranger.unwrap_or_default());
+        if called == [false; 2] {
+            let known = genome.contigs().first().map_or("", |contig| &contig.name);
+            let cause = format!(
+                "no call lies on the genome: the first is on {stranger:?}, and the genome starts with {known:?}"
+            );
+            return Err(Error::Request(format!(
+                "{file}: {cause}; use files of one assembly"
+            )));
+        }
+        let mut notes = Vec::new();
+        if skipped > 0 {
+            notes.push(format!(
+                "{file}: {skipped} calls skipped (not on the genome, such as one on {stranger:?})"
+            ));
+        }
+        let absent = SiteKind::ALL
+            .into_iter()
+            .filter(|kind| !called[kind.index()]);
+        notes.extend(
+            absent.map(|kind| {
+                format!("{file}: there is no {kind} call, so {kind}s are not measured")
+            }),
         );
-        return Err(Error::Request(format!(
-            "{file}: {cause}; use files of one assembly"
-        )));
+        Ok((called, notes))
     }
-    let mut notes = Vec::new();
-    if skipped > 0 {
-        notes.push(format!(
-            "{file}: {skipped} calls skipped (not on the genome, such as one on {stranger:?})"
-        ));
-    }
-    let absent = SiteKind::ALL
-        .into_iter()
-        .filter(|kind| thresholds[kind.index()].is_none());
-    notes.extend(
-        absent.map(|kind| format!("{file}: there is no {kind} call, so {kind}s are not measured")),
-    );
-    Ok((evaluator.finish(thresholds)?, notes))
 }

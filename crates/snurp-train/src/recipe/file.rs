@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use snurp_models::Architecture;
 
-use super::SourceFiles;
+use crate::genomes::SourceFiles;
 use crate::{Error, Recipe, Result, Run};
 
 /// A recipe file. Everything in it is optional:
@@ -24,7 +24,7 @@ use crate::{Error, Recipe, Result, Run};
 /// ```
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Mix {
+pub struct RecipeFile {
     /// The architecture and its settings.
     pub architecture: Option<Architecture>,
     /// The seed.
@@ -40,7 +40,7 @@ pub struct Mix {
     file: String,
 }
 
-impl Mix {
+impl RecipeFile {
     /// Reads a recipe file, whose relative paths start from its own folder.
     pub fn read(path: &Path) -> Result<Self> {
         let text = std::io::read_to_string(snurp_seqio::open(path)?)
@@ -56,7 +56,7 @@ impl Mix {
         name: &str,
         locate: impl Fn(&Path) -> std::path::PathBuf,
     ) -> Result<Self> {
-        let mut mix: Self = toml::from_str(text).map_err(|error| {
+        let mut parsed: Self = toml::from_str(text).map_err(|error| {
             let line = 1 + text
                 .bytes()
                 .take(error.span().map_or(0, |span| span.start))
@@ -64,15 +64,15 @@ impl Mix {
                 .count();
             Error::Unsuited(format!("{name}:{line}: {}", error.message()))
         })?;
-        mix.file = name.into();
-        for source in &mut mix.sources {
+        parsed.file = name.into();
+        for source in &mut parsed.sources {
             let paths = [&mut source.genome, &mut source.annotation]
                 .into_iter()
                 .chain(&mut source.train)
                 .chain(&mut source.valid);
             paths.for_each(|path| *path = locate(path));
         }
-        Ok(mix)
+        Ok(parsed)
     }
 
     /// The run that the file describes, for `architecture` if it names none.
@@ -82,6 +82,9 @@ impl Mix {
             |message: &str| Error::Unsuited(format!("{}: in [training]: {message}", self.file));
         let mut fields =
             toml::Table::try_from(&run.recipe).map_err(|error| blame(&error.to_string()))?;
+        if self.training.contains_key("rate") || self.training.contains_key("schedule") {
+            fields.remove("members");
+        }
         fields.extend(self.training.clone());
         let recipe: Recipe = fields
             .try_into()

@@ -1,20 +1,17 @@
 //! SnurpNet against the logits of an independent implementation, on that implementation's weights.
 
-use std::path::PathBuf;
-
 use safetensors::SafeTensors;
 use snurp_core::{Device, Input, Predictor, Workspace};
+use snurp_models::Purpose;
 use snurp_models::architectures::snurpnet::Tokens;
-use snurp_models::{Architecture, Card, Purpose};
 use snurp_seqio::{Genome, Strand};
 
 #[test]
 fn the_prototypes_logits_are_reproduced_by_the_plan_and_by_plain_burn() {
-    let Some(data) = std::env::var_os("SNURP_DATA") else {
-        return eprintln!("skipped: SNURP_DATA is not set");
+    let Some(folder) = crate::data("weights/snurpnet") else {
+        return;
     };
-    let folder = PathBuf::from(data).join("weights/snurpnet");
-    let network = Card::published(Architecture::named("snurpnet").unwrap())
+    let network = crate::published("snurpnet")
         .network(Purpose::Predict)
         .unwrap();
     let bytes = std::fs::read(folder.join("prototype.safetensors")).unwrap();

@@ -1,0 +1,95 @@
+//! The command, as a user runs it.
+
+mod bad_input;
+mod genomes;
+mod windows;
+
+use std::path::{Path, PathBuf};
+use std::process::Output;
+
+use assert_cmd::Command;
+
+/// A folder to work in, with the bundled excerpt as `genome.fa.gz` and `genes.gff3.gz`.
+struct Folder(tempfile::TempDir);
+
+const EXCERPT: &str = "--genome genome.fa.gz --annotation genes.gff3.gz";
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        for (from, to) in [
+            ("arabidopsis.fa.gz", "genome.fa.gz"),
+            ("arabidopsis.gff3.gz", "genes.gff3.gz"),
+        ] {
+            std::fs::copy(root().join("examples/data").join(from), folder.path(to)).unwrap();
+        }
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    /// A file's text, decompressed.
+    fn text(&self, name: &str) -> String {
+        std::io::read_to_string(snurp::seqio::open(&self.path(name)).unwrap()).unwrap()
+    }
+
+    fn run(&self, arguments: &str, input: &str) -> Output {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_snurp"));
+        command
+            .current_dir(self.0.path())
+            .args(arguments.split_whitespace())
+            .write_stdin(input)
+            .output()
+            .unwrap()
+    }
+
+    /// The standard output and the standard error of a command that must succeed.
+    #[track_caller]
+    fn both(&self, arguments: &str) -> [String; 2] {
+        let output = self.run(arguments, "");
+        let texts = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(output.status.success(), "{arguments}: {}", texts[1]);
+        texts
+    }
+
+    #[track_caller]
+    fn out(&self, arguments: &str) -> String {
+        let [out, _] = self.both(arguments);
+        out
+    }
+
+    #[track_caller]
+    fn json(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_str(&self.out(&format!("{arguments} --json"))).unwrap()
+    }
+
+    /// The command must fail with one line that has each of `words`, and leave no file behind.
+    #[track_caller]
+    fn refuses(&self, arguments: &str, words: &[&str]) {
+        let files = || std::fs::read_dir(self.0.path()).unwrap().count();
+        let (before, output) = (
+            files(),
+            self.run(&format!("{arguments} --quiet -o result"), ""),
+        );
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            output.status.code() == Some(1) && message.lines().count() == 1,
+            "{arguments}: {message}"
+        );
+        assert!(
+            words.iter().all(|word| message.contains(word)),
+            "{arguments}: {message}"
+        );
+        assert_eq!(files(), before, "{arguments}");
+    }
+}
