@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 
-use crate::{Device, Input, Learner, Mode, Network, Predictor, Result, Workspace};
+use crate::{Device, Gradients, Input, Learner, Mode, Network, Predictor, Result, Role, Workspace};
 
 /// Differences from [`Device::Reference`], each as a share of the size of the reference's values.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +48,26 @@ impl Parity {
     /// rounding tips a few the other way; each kernel alone agrees within 2e-4.
     pub const DEEP: f32 = 0.02;
 
+    /// Weights to compare with. Nothing is left at zero or one, and each batch norm's shift is
+    /// raised: as it starts, a deep network is chaotic enough to blow any rounding up.
+    pub fn weights(network: &Network) -> Vec<f32> {
+        let (mut weights, mut random) = (
+            network.draw_weights(1),
+            rand_pcg::Pcg64Mcg::seed_from_u64(2),
+        );
+        for parameter in network
+            .parameters()
+            .iter()
+            .filter(|parameter| matches!(parameter.role, Role::Vector | Role::Statistic))
+        {
+            let raised = f32::from(parameter.name.ends_with(".beta"));
+            weights[parameter.range()]
+                .iter_mut()
+                .for_each(|weight| *weight += raised + random.random_range(-0.3..0.3));
+        }
+        weights
+    }
+
     /// Predicts, and differentiates a random weighted sum of the outputs, on both devices.
     pub fn measure(
         network: &Network,
@@ -61,9 +81,11 @@ impl Parity {
                 .concat();
             let (mut trained, mut random) = (Vec::new(), rand_pcg::Pcg64Mcg::seed_from_u64(0));
             let learner = Learner::new(network, weights, device)?;
-            let gradients = learner.gradients(
-                inputs.to_vec(),
+            let mut gradients = Gradients::default();
+            learner.gradients(
+                inputs,
                 Mode::Training { seed: 1 },
+                &mut gradients,
                 |outputs, d_outputs| {
                     trained = outputs.concat();
                     d_outputs

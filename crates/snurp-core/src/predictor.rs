@@ -82,15 +82,7 @@ impl OnBackend for Upload {
         let Self(network, operands) = self;
         let operands = plain::upload::<B>(&network, &operands, &device);
         Box::new(move |inputs| {
-            let outputs = plain::walk(
-                &network,
-                &operands,
-                inputs,
-                Mode::Inference,
-                &device,
-                |visit| visit.plain(&mut Vec::new()),
-            );
-            outputs.into_iter().map(plain::download).collect()
+            plain::download(plain::walk(&network, &operands, inputs, Mode::Inference, &device).0)
         })
     }
 }

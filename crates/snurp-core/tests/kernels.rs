@@ -21,16 +21,7 @@ fn check([batch, length, channels]: [usize; 3], layers: impl Fn(&mut Layers, Ten
     let network = net.finish(&[output]).unwrap();
 
     let mut random = Pcg64Mcg::seed_from_u64(7);
-    let mut weights = network.draw_weights(1);
-    for parameter in network
-        .parameters()
-        .iter()
-        .filter(|parameter| matches!(parameter.role, Role::Vector | Role::Statistic))
-    {
-        weights[parameter.range()]
-            .iter_mut()
-            .for_each(|weight| *weight += random.random_range(-0.3..0.3));
-    }
+    let weights = Parity::weights(&network);
     let mut rows = || {
         (0..batch * length)
             .map(|_| random.random_range(0..ROWS as u16))

@@ -118,3 +118,12 @@ kernel! {
         }
     }
 }
+
+kernel! {
+    /// Adds each value to its total.
+    pub fn add(simd, values: &[f32], totals: &mut [f32]) {
+        for (at, live) in vectors(totals.len()) {
+            add_to(load(simd, values, at), totals, at, live);
+        }
+    }
+}

@@ -25,6 +25,7 @@ mod recurrent;
 mod window;
 
 pub mod channels;
+pub mod dropout;
 pub mod lookup;
 pub mod pool;
 pub mod scan;

@@ -70,11 +70,12 @@ kernel! {
 }
 
 kernel! {
-    /// Adds to the input's gradient.
+    /// Writes the input's gradient.
     pub fn backward(simd, pool: &Pool, input: &[f32], output: &[f32], d_output: &[f32], d_input: &mut [f32]) {
         let (count, channels) = (pool.window.outputs(pool.length), pool.channels);
         let (size, zero) = (pool.length * channels, splat(simd, 0.0));
         for (index, (input, d_input)) in input.chunks_exact(size).zip(d_input.chunks_exact_mut(size)).enumerate() {
+            d_input.fill(0.0);
             for position in 0..count {
                 let rows = pool.rows(position);
                 for (channel, live) in vectors(channels) {

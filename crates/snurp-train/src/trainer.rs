@@ -32,10 +32,9 @@ pub(crate) enum Cadence {
     Fifths,
 }
 
-/// What one step gives.
+/// What one step gives beside its gradients.
 #[derive(Default)]
 pub(crate) struct Outcome {
-    pub gradients: Gradients,
     pub loss: f64,
     pub accuracy: Option<f64>,
 }
@@ -49,8 +48,8 @@ pub(crate) trait Task {
     /// A guess at the time that the last validation and [`Task::finish`] will take.
     fn closing_seconds(&self) -> f64;
 
-    /// It depends on nothing but the weights and `step`.
-    fn gradients(&self, learner: &Learner, step: u64) -> Outcome;
+    /// Overwrites `found`. The result depends on nothing but the weights and `step`.
+    fn gradients(&self, learner: &Learner, step: u64, found: &mut Gradients) -> Outcome;
 
     /// Figures on validation data.
     fn validate(&self, model: &Model) -> Result<Figures>;
@@ -72,6 +71,8 @@ struct Trainer<'a, T> {
     task: &'a T,
     card: Card,
     network: Network,
+    learner: Learner,
+    gradients: Gradients,
     identity: Value,
     state: State,
     /// Time that earlier attempts spent.
@@ -130,12 +131,18 @@ pub(crate) fn train(
         };
         let _ = observer(Event::Note(&note));
     }
+    let (learner, gradients) = (
+        Learner::new(&network, &state.weights, run.device)?,
+        Gradients::default(),
+    );
     let (earlier, origin) = (state.seconds, (0.0, 0.0));
     Trainer {
         run,
         task,
         card,
         network,
+        learner,
+        gradients,
         identity,
         state,
         earlier,
@@ -279,19 +286,17 @@ impl<T: Task> Trainer<'_, T> {
 
     fn step(&mut self) -> Result<f64> {
         let (recipe, step, done) = (&self.run.recipe, self.state.step, self.done(0.5));
-        let learner = Learner::new(&self.network, &self.state.weights, self.run.device)?;
-        let Outcome {
-            gradients:
-                Gradients {
-                    weights: mut gradient,
-                    statistics,
-                },
-            loss,
-            accuracy,
-        } = self.task.gradients(&learner, step);
+        self.learner.load(&self.state.weights)?;
+        let Outcome { loss, accuracy } =
+            self.task
+                .gradients(&self.learner, step, &mut self.gradients);
+        let Gradients {
+            weights: gradient,
+            statistics,
+        } = &mut self.gradients;
         gradient.resize(self.state.weights.len(), 0.0);
-        let loss = loss + penalise(recipe, &self.network, &self.state.weights, &mut gradient);
-        let length = norm(&gradient);
+        let loss = loss + penalise(recipe, &self.network, &self.state.weights, gradient);
+        let length = norm(gradient);
         if !(loss.is_finite() && length.is_finite()) {
             return Err(self.diverged(step + 1));
         }
@@ -310,7 +315,7 @@ impl<T: Task> Trainer<'_, T> {
             number: step + 1,
             scale,
         }
-        .apply(&self.network, weights, &gradient, moments);
+        .apply(&self.network, weights, gradient, moments);
         // Early on the statistics follow the batches closely, or a short run would end with
         // those that it started from.
         let momentum = if self.run.init.is_some() {
@@ -318,7 +323,7 @@ impl<T: Task> Trainer<'_, T> {
         } else {
             STATISTICS_MOMENTUM.min(step as f32 / (step as f32 + 20.0))
         };
-        for (offset, batch) in statistics {
+        for (offset, batch) in statistics.drain(..) {
             weights[offset..]
                 .iter_mut()
                 .zip(batch)

@@ -6,7 +6,7 @@ use burn::tensor::backend::Backend;
 use burn::tensor::{Tensor, TensorData};
 use snurp_kernels::Activation;
 
-use crate::network::{Network, Node, Residual};
+use crate::network::{Network, Residual};
 use crate::ops::elementwise::plain_activate;
 use crate::ops::{Op, Plain, norm};
 use crate::{Input, Mode};
@@ -14,70 +14,65 @@ use crate::{Input, Mode};
 /// A batch's statistics, each with the operand that holds its running value.
 pub(crate) type Moments<B> = Vec<(usize, Tensor<B, 2>)>;
 
-/// The operands as tensors; `None` for those that no node reads.
+/// The operands as tensors, in one transfer; `None` for those that no node reads.
 pub(crate) fn upload<B: Backend>(
     network: &Network,
     operands: &[Arc<[f32]>],
     device: &B::Device,
 ) -> Vec<Option<Tensor<B, 2>>> {
+    let (values, mut end) = (operands.concat(), 0);
+    let shape = [values.len()];
+    let all = Tensor::<B, 1>::from_data(TensorData::new(values, shape), device);
     let tensors = network
         .operands
         .iter()
         .zip(operands)
         .map(|(operand, values)| {
-            let data = || TensorData::new(values.to_vec(), [operand.rows, operand.columns]);
-            (!values.is_empty()).then(|| Tensor::from_data(data(), device))
+            end += values.len();
+            (!values.is_empty()).then(|| {
+                all.clone()
+                    .narrow(0, end - values.len(), values.len())
+                    .reshape([operand.rows, operand.columns])
+            })
         });
     tensors.collect()
 }
 
-pub(crate) fn download<B: Backend, const D: usize>(tensor: Tensor<B, D>) -> Vec<f32> {
-    let data = tensor.into_data();
-    data.as_slice()
-        .map_or_else(|_| data.iter().collect(), <[f32]>::to_vec)
-}
-
-/// A node, ready to be computed.
-pub(crate) struct Visit<'a, B: Backend> {
-    #[cfg_attr(not(feature = "autodiff"), expect(dead_code))]
-    pub index: usize,
-    pub node: &'a Node,
-    pub args: Plain<'a, B>,
-    pub residual: Option<Tensor<B, 3>>,
-}
-
-impl<B: Backend> Visit<'_, B> {
-    /// Computes the node by its plain definition.
-    pub(crate) fn plain(mut self, moments: &mut Moments<B>) -> Tensor<B, 3> {
-        let node = self.node;
-        if let (Op::Norm { .. }, Mode::Training { .. }) = (&node.op, self.args.mode) {
-            for (part, moment) in (2..).zip(norm::plain_moments(self.args.inputs[0].clone())) {
-                moments.push((node.weights[part], moment.clone().detach()));
-                self.args.weights[part] = moment;
-            }
-        }
-        let rectified = |x| match node.slope {
-            Some(slope) => plain_activate(x, Activation::Rectifier(slope)),
-            None => x,
-        };
-        let output = node.op.plain(&self.args);
-        match (node.residual, self.residual) {
-            (Some(Residual::BeforeRectifier(_)), Some(residual)) => rectified(output + residual),
-            (_, Some(residual)) => rectified(output) + residual,
-            (_, None) => rectified(output),
-        }
+/// The tensors' values, in one transfer.
+pub(crate) fn download<B: Backend, const D: usize>(tensors: Vec<Tensor<B, D>>) -> Vec<Vec<f32>> {
+    let sizes: Vec<_> = tensors
+        .iter()
+        .map(|tensor| tensor.shape().num_elements())
+        .collect();
+    if sizes.is_empty() {
+        return Vec::new();
     }
+    let all = Tensor::cat(
+        tensors
+            .into_iter()
+            .map(|tensor| tensor.flatten::<1>(0, D - 1))
+            .collect(),
+        0,
+    )
+    .into_data();
+    let mut rest = all.as_slice().unwrap_or_default();
+    sizes
+        .into_iter()
+        .map(|size| {
+            rest.split_off(..size)
+                .map_or(vec![f32::NAN; size], <[f32]>::to_vec)
+        })
+        .collect()
 }
 
-/// Has `compute` do each node in turn, and returns the outputs.
+/// Computes each node by its plain definition, and returns the outputs and the batch's statistics.
 pub(crate) fn walk<B: Backend>(
     network: &Network,
     operands: &[Option<Tensor<B, 2>>],
-    inputs: &[impl std::borrow::Borrow<Input>],
+    inputs: &[Input],
     mode: Mode,
     device: &B::Device,
-    mut compute: impl FnMut(Visit<B>) -> Tensor<B, 3>,
-) -> Vec<Tensor<B, 3>> {
+) -> (Vec<Tensor<B, 3>>, Moments<B>) {
     let mut last_read = vec![0; network.nodes.len()];
     for (index, node) in network.nodes.iter().enumerate() {
         node.reads().for_each(|read| last_read[read] = index);
@@ -86,9 +81,9 @@ pub(crate) fn walk<B: Backend>(
         .outputs
         .iter()
         .for_each(|&output| last_read[output] = usize::MAX);
-    let mut values: Vec<Option<Tensor<B, 3>>> = Vec::with_capacity(network.nodes.len());
+    let (mut values, mut moments) = (Vec::<Option<Tensor<B, 3>>>::new(), Vec::new());
     for (index, node) in network.nodes.iter().enumerate() {
-        let args = Plain {
+        let mut args = Plain {
             inputs: node
                 .inputs
                 .iter()
@@ -99,9 +94,9 @@ pub(crate) fn walk<B: Backend>(
                 .iter()
                 .filter_map(|&weight| operands[weight].clone())
                 .collect(),
-            source: inputs[node.source.unwrap_or(0)].borrow(),
+            source: &inputs[node.source.unwrap_or(0)],
             channels: node.shape.channels,
-            mode: mode.for_node(index),
+            mode,
             device,
         };
         let residual = node
@@ -110,16 +105,29 @@ pub(crate) fn walk<B: Backend>(
         node.reads()
             .filter(|&read| last_read[read] == index)
             .for_each(|read| values[read] = None);
-        values.push(Some(compute(Visit {
-            index,
-            node,
-            args,
-            residual,
-        })));
+        if let (Op::Norm { .. }, Mode::Training { .. }) = (&node.op, mode) {
+            for (part, moment) in (2..).zip(norm::plain_moments(args.inputs[0].clone())) {
+                moments.push((node.weights[part], moment.clone().detach()));
+                args.weights[part] = moment;
+            }
+        }
+        let rectified = |x| match node.slope {
+            Some(slope) => plain_activate(x, Activation::Rectifier(slope)),
+            None => x,
+        };
+        let output = node.op.plain(&args);
+        values.push(Some(match (node.residual, residual) {
+            (Some(Residual::BeforeRectifier(_)), Some(residual)) => rectified(output + residual),
+            (_, Some(residual)) => rectified(output) + residual,
+            (_, None) => rectified(output),
+        }));
     }
-    network
-        .outputs
-        .iter()
-        .filter_map(|&output| values[output].clone())
-        .collect()
+    (
+        network
+            .outputs
+            .iter()
+            .filter_map(|&output| values[output].clone())
+            .collect(),
+        moments,
+    )
 }

@@ -41,11 +41,7 @@ impl Plan {
         let network = network.fused(Mode::Inference);
         let mut operands = network.gather(weights)?;
         let network = network.tabulated(&mut operands);
-        let kernels = network
-            .nodes
-            .iter()
-            .map(|node| node.kernel(&network, &operands))
-            .collect();
+        let kernels = network.kernels(&operands);
         Ok(Self {
             schedule: Schedule::new(&network),
             network,
@@ -137,7 +133,7 @@ impl Plan {
                     .map_or(source.length(), |&input| shapes[input].length),
                 bags: source.bags(part(rows, 1, source.positions())),
                 finish: node.finish(read),
-                goes_back: false,
+                taped_from: None,
             };
             self.kernels[index].forward(&call, output.reuse(span(index).len()), &mut memory[index]);
             local[schedule.local[index]] = output;

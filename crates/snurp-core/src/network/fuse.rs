@@ -22,7 +22,7 @@ impl Network {
             let node = &network.nodes[index];
             let idle = matches!(
                 (&node.op, mode),
-                (Op::Copy, _) | (Op::Dropout(_), Mode::Inference)
+                (Op::Copy, _) | (Op::Dropout { .. }, Mode::Inference)
             );
             if let (true, &[input]) = (idle, &node.inputs[..])
                 && readers[input] == 1

@@ -6,8 +6,6 @@ mod parameter;
 mod tabulate;
 mod weight;
 
-use std::sync::Arc;
-
 use rand::SeedableRng;
 
 pub use layers::{Layers, Source, Tensor};
@@ -15,8 +13,8 @@ pub use parameter::{Init, Parameter, Role};
 pub(crate) use weight::Operand;
 pub use weight::Weight;
 
+use crate::Input;
 use crate::ops::Op;
-use crate::{Error, Input, Result};
 
 /// One sequence's share of a tensor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,32 +128,13 @@ impl Network {
             .unwrap_or(0)
     }
 
-    /// Each operand's values; those that no node reads are empty.
-    pub(crate) fn gather(&self, weights: &[f32]) -> Result<Vec<Arc<[f32]>>> {
-        if weights.len() != self.weight_count() {
-            return Err(Error::WeightCount {
-                expected: self.weight_count(),
-                found: weights.len(),
-            });
-        }
-        let mut values = vec![Arc::default(); self.operands.len()];
-        for &operand in self.nodes.iter().flat_map(|node| &node.weights) {
-            values[operand] = self.operands[operand].gather(weights);
-        }
-        Ok(values)
-    }
-
     /// Every node's shape for these inputs.
-    pub(crate) fn shapes(
-        &self,
-        inputs: &[impl std::borrow::Borrow<Input>],
-        shapes: &mut Vec<Shape>,
-    ) {
+    pub(crate) fn shapes(&self, inputs: &[Input], shapes: &mut Vec<Shape>) {
         shapes.clear();
         for node in &self.nodes {
             let length = match (node.inputs.first(), node.source) {
                 (Some(&input), _) => node.op.length(shapes[input], node.shape.channels),
-                (None, source) => inputs[source.unwrap_or(0)].borrow().length(),
+                (None, source) => inputs[source.unwrap_or(0)].length(),
             };
             shapes.push(Shape {
                 length,

@@ -37,7 +37,7 @@ impl Network {
                 length: rows,
                 bags: no_input.bags(0..0),
                 finish: node.finish(table),
-                goes_back: false,
+                taped_from: None,
             };
             let mut values = vec![0.0; rows * columns];
             node.kernel(&self, operands)

@@ -3,6 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
+use crate::{Error, Network, Result};
+
 /// A `[rows, columns]` matrix that a layer can read.
 #[derive(Clone, Copy, Debug)]
 pub struct Weight {
@@ -64,15 +68,81 @@ impl Operand {
             }
         }
     }
+}
 
-    /// Adds the matrix's gradient to that of the flat weights.
-    #[cfg(feature = "autodiff")]
-    pub(crate) fn scatter(&self, d_matrix: &[f32], d_weights: &mut [f32]) {
-        for run in &self.runs {
-            let pairs = d_weights[run.from..][..run.len]
-                .iter_mut()
-                .zip(&d_matrix[run.to..]);
-            pairs.for_each(|(total, d)| *total += d);
+impl Network {
+    /// The fewest nodes or operands to give a thread: all of them, unless the network is large.
+    pub(crate) fn grain(&self) -> usize {
+        if self.weight_count() < 1 << 17 {
+            usize::MAX
+        } else {
+            1
         }
+    }
+
+    /// Each operand's values; those that no node reads are empty.
+    pub(crate) fn gather(&self, weights: &[f32]) -> Result<Vec<Arc<[f32]>>> {
+        if weights.len() != self.weight_count() {
+            return Err(Error::WeightCount {
+                expected: self.weight_count(),
+                found: weights.len(),
+            });
+        }
+        let mut read = vec![false; self.operands.len()];
+        self.nodes
+            .iter()
+            .flat_map(|node| &node.weights)
+            .for_each(|&operand| read[operand] = true);
+        let operands = self
+            .operands
+            .par_iter()
+            .zip(read)
+            .with_min_len(self.grain());
+        Ok(operands
+            .map(|(operand, read)| {
+                if read {
+                    operand.gather(weights)
+                } else {
+                    Arc::default()
+                }
+            })
+            .collect())
+    }
+
+    /// Writes the flat weights' gradient: the total of several lists of each operand's, in which an
+    /// empty one counts as zeros.
+    #[cfg(feature = "autodiff")]
+    pub(crate) fn scatter<T: std::ops::Deref<Target = [f32]> + Sync>(
+        &self,
+        lists: &[&[T]],
+        d_weights: &mut [f32],
+    ) {
+        const PART: usize = 1 << 16;
+        d_weights
+            .par_chunks_mut(PART)
+            .enumerate()
+            .with_min_len(self.grain())
+            .for_each(|(number, part)| {
+                let first = number * PART;
+                part.fill(0.0);
+                for (operand, sums) in lists
+                    .iter()
+                    .flat_map(|list| self.operands.iter().zip(*list))
+                    .filter(|(_, sums)| !sums.is_empty())
+                {
+                    for run in &operand.runs {
+                        let (start, end) = (
+                            run.from.max(first),
+                            (run.from + run.len).min(first + part.len()),
+                        );
+                        if start < end {
+                            snurp_kernels::channels::add(
+                                &sums[run.to + start - run.from..],
+                                &mut part[start - first..end - first],
+                            );
+                        }
+                    }
+                }
+            });
     }
 }

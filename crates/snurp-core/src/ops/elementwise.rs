@@ -3,7 +3,7 @@
 use burn::tensor::backend::Backend;
 use burn::tensor::{Tensor, TensorData, activation};
 use rand::{Rng, SeedableRng};
-use snurp_kernels::{Activation, Finish, channels};
+use snurp_kernels::{Activation, Finish, channels, dropout};
 
 use super::{Backward, Call, Kernel, Plain};
 use crate::Mode;
@@ -27,23 +27,60 @@ pub(crate) fn plain_activate<B: Backend, const D: usize>(
     }
 }
 
-/// The mask comes from our own generator, so that every device draws the same one.
-pub(super) fn plain_dropout<B: Backend>(args: &Plain<B>, rate: f32) -> Tensor<B, 3> {
+/// The mask comes from our own kernel, so that every device has the same one.
+pub(super) fn plain_dropout<B: Backend>(args: &Plain<B>, rate: f32, number: usize) -> Tensor<B, 3> {
     let Mode::Training { seed } = args.mode else {
         return args.x();
     };
     let shape = args.x().dims();
-    let mut draws = vec![0; 2 * shape.iter().product::<usize>()];
-    rand_pcg::Pcg64Mcg::seed_from_u64(seed).fill_bytes(&mut draws);
-    let (cut, kept) = ((rate * 65536.0) as u16, 1.0 / (1.0 - rate));
-    let mask = draws.as_chunks().0.iter().map(|&draw| {
-        if u16::from_le_bytes(draw) < cut {
-            0.0
-        } else {
-            kept
+    let (ones, mut mask) = (
+        vec![1.0; shape.iter().product()],
+        vec![0.0; shape.iter().product()],
+    );
+    dropout::apply(
+        Dropout::new(rate, number, seed).seed,
+        rate,
+        0,
+        &ones,
+        &mut mask,
+    );
+    args.x() * Tensor::from_data(TensorData::new(mask, shape), args.device)
+}
+
+/// Dropout in training.
+pub(crate) struct Dropout {
+    rate: f32,
+    seed: u64,
+}
+
+impl Dropout {
+    pub(crate) fn new(rate: f32, number: usize, seed: u64) -> Self {
+        Self {
+            rate,
+            seed: rand_pcg::Pcg64Mcg::seed_from_u64(seed.rotate_left(16) ^ number as u64)
+                .next_u64(),
         }
-    });
-    args.x() * Tensor::from_data(TensorData::new(mask.collect(), shape), args.device)
+    }
+
+    fn apply(&self, call: &Call, input: &[f32], output: &mut [f32]) {
+        dropout::apply(
+            self.seed,
+            self.rate,
+            call.taped_from.unwrap_or(0),
+            input,
+            output,
+        );
+    }
+}
+
+impl Kernel for Dropout {
+    fn forward(&self, call: &Call, output: &mut [f32], _: &mut Vec<f32>) {
+        self.apply(call, call.inputs[0], output);
+    }
+
+    fn backward(&self, call: &Call, pass: Backward) {
+        self.apply(call, pass.d_output, pass.d_inputs[0]);
+    }
 }
 
 pub(super) struct Identity;
@@ -97,6 +134,7 @@ impl Kernel for Scale {
     fn backward(&self, call: &Call, pass: Backward) {
         self.apply(call, pass.d_output, pass.d_inputs[0]);
         let (size, zeros) = (call.length * self.channels, vec![0.0; self.channels]);
+        pass.d_inputs[1].fill(0.0);
         let windows = call.inputs[0].chunks(size).zip(pass.d_output.chunks(size));
         for ((x, d_output), d_factors) in windows.zip(pass.d_inputs[1].chunks_mut(self.channels)) {
             channels::sum_products(x, &zeros, d_output, &zeros, d_factors);

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use burn::tensor::backend::Backend;
 use burn::tensor::{Int, Tensor, TensorData};
+use rayon::prelude::*;
 use snurp_kernels::lookup::Bags;
 use snurp_kernels::pool::Reduce;
 use snurp_kernels::{Activation, Addend, Cell, Finish, Window};
@@ -37,7 +38,11 @@ pub(crate) enum Op {
     /// A reshape, a rectifier or a sum, by the node's shape, slope and residual.
     Copy,
     Activate(Activation),
-    Dropout(f32),
+    /// `number` tells it from the network's other dropouts.
+    Dropout {
+        rate: f32,
+        number: usize,
+    },
     Scale,
     Pool(Reduce, Window),
     Mean,
@@ -79,8 +84,8 @@ pub(crate) struct Call<'a> {
     pub length: usize,
     pub bags: Bags<'a>,
     pub finish: Finish<'a>,
-    /// Whether a backward pass will follow.
-    pub goes_back: bool,
+    /// If a backward pass will follow, the place of the first output value in the whole batch.
+    pub taped_from: Option<usize>,
 }
 
 /// A backward pass through an operation, short of its rectifier and residual.
@@ -88,7 +93,7 @@ pub(crate) struct Backward<'a, 'b> {
     pub output: &'a [f32],
     pub memory: &'a [f32],
     pub d_output: &'a [f32],
-    /// Zeros to fill. An empty slice is a gradient that nobody needs.
+    /// To overwrite. An empty slice is a gradient that nobody needs.
     pub d_inputs: &'a mut [&'b mut [f32]],
     /// Sums to add to; none if nobody needs them.
     pub d_weights: &'a mut [&'b mut [f32]],
@@ -126,7 +131,7 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Lookup { .. } | Dense | Norm { .. } | Copy | Activate(_) | Dropout(_)
+            Lookup { .. } | Dense | Norm { .. } | Copy | Activate(_) | Dropout { .. }
         )
     }
 
@@ -143,7 +148,7 @@ impl Op {
             Self::Norm { epsilon } => norm::plain(args, epsilon),
             Self::Copy => elementwise::plain_reshape(args),
             Self::Activate(activation) => elementwise::plain_activate(args.x(), activation),
-            Self::Dropout(rate) => elementwise::plain_dropout(args, rate),
+            Self::Dropout { rate, number } => elementwise::plain_dropout(args, rate, number),
             Self::Scale => args.x() * args.inputs[1].clone(),
             Self::Pool(reduce, window) => pool::plain(args, reduce, window),
             Self::Mean => args.x().mean_dim(1),
@@ -191,7 +196,7 @@ impl Node {
                 &weights[3],
                 epsilon,
             )),
-            Op::Copy | Op::Dropout(_) => Arc::new(elementwise::Identity),
+            Op::Copy | Op::Dropout { .. } => Arc::new(elementwise::Identity),
             Op::Activate(activation) => Arc::new(activation),
             Op::Scale => Arc::new(elementwise::Scale { channels }),
             Op::Pool(reduce, window) => Arc::new(pool::Pool {
@@ -205,5 +210,16 @@ impl Node {
                 Arc::new(recurrent::Recurrent::new(cell, channels, reverse, &weights))
             }
         }
+    }
+}
+
+impl Network {
+    /// Every node's kernel for inference.
+    pub(crate) fn kernels(&self, operands: &[Arc<[f32]>]) -> Vec<Arc<dyn Kernel>> {
+        self.nodes
+            .par_iter()
+            .with_min_len(self.grain())
+            .map(|node| node.kernel(self, operands))
+            .collect()
     }
 }

@@ -21,6 +21,52 @@ pub(crate) fn plain_moments<B: Backend>(x: Tensor<B, 3>) -> [Tensor<B, 2>; 2] {
     [mean, (centred.clone() * centred).mean_dim(0)]
 }
 
+/// Each channel's mean and biased variance over some rows.
+#[cfg(feature = "autodiff")]
+#[derive(Default)]
+pub(crate) struct Moments {
+    pub rows: usize,
+    pub mean: Vec<f32>,
+    pub variance: Vec<f32>,
+}
+
+#[cfg(feature = "autodiff")]
+impl Moments {
+    /// A block at a time, so that the second reading is from the cache.
+    pub(crate) fn of(x: &[f32], width: usize) -> Self {
+        let blocks = x.chunks(width * (32_768 / width).max(64)).map(|x| {
+            let (rows, mut mean, mut variance) =
+                (x.len() / width, vec![0.0; width], vec![0.0; width]);
+            channels::sum(x, &mut mean);
+            mean.iter_mut().for_each(|sum| *sum /= rows as f32);
+            channels::sum_products(x, &mean, x, &mean, &mut variance);
+            variance.iter_mut().for_each(|sum| *sum /= rows as f32);
+            Self {
+                rows,
+                mean,
+                variance,
+            }
+        });
+        blocks.reduce(Self::join).unwrap_or_default()
+    }
+
+    pub(crate) fn join(mut self, other: Self) -> Self {
+        self.rows += other.rows;
+        let share = other.rows as f32 / self.rows as f32;
+        for ((mean, variance), (other_mean, other_variance)) in self
+            .mean
+            .iter_mut()
+            .zip(&mut self.variance)
+            .zip(other.mean.iter().zip(other.variance))
+        {
+            let gap = other_mean - *mean;
+            *variance += share * (other_variance - *variance + (1.0 - share) * gap * gap);
+            *mean += share * gap;
+        }
+        self
+    }
+}
+
 pub(crate) struct Norm {
     mean: Vec<f32>,
     /// One over the deviation.
@@ -64,7 +110,7 @@ impl Norm {
         &self,
         x: &[f32],
         d_output: &[f32],
-        [d_gamma, d_beta]: [&[f32]; 2],
+        [d_gamma, d_beta]: &[Vec<f32>; 2],
         rows: usize,
         d_input: &mut [f32],
     ) {

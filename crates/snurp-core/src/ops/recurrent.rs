@@ -73,7 +73,7 @@ impl Kernel for Recurrent {
             call.inputs[0],
             call.length,
             output,
-            call.goes_back.then_some(memory),
+            call.taped_from.map(|_| memory),
         );
     }
 

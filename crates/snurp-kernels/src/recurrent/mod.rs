@@ -97,7 +97,8 @@ impl Recurrent {
         // way back, two steps take turns.
         let (steps, mut spare) = (if memory.is_some() { length + 1 } else { 2 }, Vec::new());
         let (size, memory) = (unit.batch * width, memory.unwrap_or(&mut spare));
-        *memory = vec![0.0; steps * size * (1 + self.cell.kept())];
+        memory.clear();
+        memory.resize(steps * size * (1 + self.cell.kept()), 0.0);
         let (outputs, kept) = memory.split_at_mut(steps * size);
         let mut carried = Buffer::zeros(unit.batch * gates);
         for step in 0..length {

@@ -158,7 +158,7 @@ fn every_architectures_outputs_and_gradients_agree_with_plain_burn() {
             card.random_inputs(3, 1),
         );
         let parity =
-            Parity::measure(&network, &network.draw_weights(1), &inputs, Device::Cpu).unwrap();
+            Parity::measure(&network, &Parity::weights(&network), &inputs, Device::Cpu).unwrap();
         eprintln!("{name}: {parity:?}");
         assert!(parity.holds(Parity::DEEP), "{name}: {parity:?}");
     }

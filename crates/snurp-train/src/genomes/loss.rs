@@ -33,9 +33,11 @@ pub(super) fn gradients(
     }
     tokens.encode(&mut inputs);
     let (scale, mut loss) = (1.0 / (TOKENS_PER_BASE * step_bases as f32), 0.0);
-    let gradients = learner.gradients(
-        inputs.into(),
+    let mut gradients = Gradients::default();
+    learner.gradients(
+        &inputs,
         Mode::Training { seed: 0 },
+        &mut gradients,
         |outputs, d_outputs| {
             for (index, token) in tokens.iter().enumerate() {
                 let (label, at) = (tile.labels[token.offset], 2 * index + token.kind.index());

@@ -7,7 +7,7 @@ mod validation;
 use rand::RngExt;
 use rayon::prelude::*;
 use serde_json::json;
-use snurp_core::{Device, Learner};
+use snurp_core::{Device, Gradients, Learner};
 use snurp_datasets::tiles::{self, Tile};
 use snurp_models::{Card, Model, Purpose};
 use snurp_seqio::Regions;
@@ -109,7 +109,7 @@ impl Task for Genomes<'_> {
             .div_ceil(self.bases_per_step())
     }
 
-    fn gradients(&self, learner: &Learner, step: u64) -> Outcome {
+    fn gradients(&self, learner: &Learner, step: u64, found: &mut Gradients) -> Outcome {
         // A CPU thread takes a crop at a time, which stays in its cache; a GPU takes them joined.
         let crops: Vec<_> = (0..self.run.recipe.batch).collect();
         let together = if self.run.device == Device::Cpu {
@@ -125,10 +125,10 @@ impl Task for Genomes<'_> {
             )
         });
         let mut total = Outcome::default();
+        found.weights.clear();
         for (part, loss) in parts.collect::<Vec<_>>().into_iter().flatten() {
-            total.gradients.weights.resize(part.weights.len(), 0.0);
-            total
-                .gradients
+            found.weights.resize(part.weights.len(), 0.0);
+            found
                 .weights
                 .iter_mut()
                 .zip(part.weights)

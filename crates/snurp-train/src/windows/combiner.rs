@@ -2,7 +2,7 @@
 
 use ndarray::ArrayView2;
 use rayon::prelude::*;
-use snurp_core::{Device, Input, Learner, Mode, Predictor, Workspace};
+use snurp_core::{Device, Gradients, Input, Learner, Mode, Predictor, Workspace};
 use snurp_models::architectures::{Ensemble, encode_windows};
 use snurp_models::{Model, Purpose};
 
@@ -57,11 +57,17 @@ pub(super) fn fit(
         ..Recipe::for_architecture(architecture)
     };
     let (mut weights, mut moments) = (network.draw_weights(0), Moments::default());
+    let (mut learner, mut gradients) = (
+        Learner::new(&network, &weights, Device::Cpu)?,
+        Gradients::default(),
+    );
+    let numbers = [Input::symbols(labels.len(), 0..labels.len() as u16)];
     for step in 0..STEPS {
-        let numbers = vec![Input::symbols(labels.len(), 0..labels.len() as u16)];
-        let gradients = Learner::new(&network, &weights, Device::Cpu)?.gradients(
-            numbers,
+        learner.load(&weights)?;
+        learner.gradients(
+            &numbers,
             Mode::Inference,
+            &mut gradients,
             |outputs, d_outputs| {
                 super::judge(architecture.head(), labels, outputs, d_outputs);
             },

@@ -10,7 +10,7 @@ use std::time::Instant;
 use rand::Rng;
 use rand::seq::SliceRandom;
 use serde_json::json;
-use snurp_core::{Learner, Mode};
+use snurp_core::{Gradients, Learner, Mode};
 use snurp_datasets::windows::{Candidate, Dataset, GenomicSample, Manifest, Windows};
 use snurp_models::architectures::encode_windows;
 use snurp_models::{Card, DataFile, Head, Model, Scorer, WindowSpec};
@@ -238,7 +238,7 @@ impl Task for Classes<'_> {
             .sum()
     }
 
-    fn gradients(&self, learner: &Learner, step: u64) -> Outcome {
+    fn gradients(&self, learner: &Learner, step: u64, found: &mut Gradients) -> Outcome {
         let (windows, order) = (
             &self.dataset.train,
             self.order(step / self.steps_per_epoch()),
@@ -259,13 +259,13 @@ impl Task for Classes<'_> {
             },
             (0.0, 0.0),
         );
-        let gradients = learner.gradients(
-            encode_windows(&codes, batch.len()),
+        learner.gradients(
+            &encode_windows(&codes, batch.len()),
             mode,
+            found,
             |outputs, d_outputs| judged = judge(self.head, &labels, outputs, d_outputs),
         );
         Outcome {
-            gradients,
             loss: judged.0,
             accuracy: Some(judged.1),
         }

@@ -245,7 +245,14 @@ impl Layers {
         if rate == 0.0 {
             x
         } else {
-            self.push(Self::node(Op::Dropout(rate), &[x], x.channels()))
+            self.push(Self::node(
+                Op::Dropout {
+                    rate,
+                    number: x.node,
+                },
+                &[x],
+                x.channels(),
+            ))
         }
     }
 

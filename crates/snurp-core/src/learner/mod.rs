@@ -1,0 +1,76 @@
+//! Gradients of a loss with respect to the flat weights.
+
+mod autodiff;
+mod tuned;
+
+use crate::{Device, Input, Mode, Network, Result};
+
+/// Takes the outputs, and fills in the loss's gradient with respect to each, which starts at zero.
+type Loss<'a> = &'a mut dyn FnMut(&[Vec<f32>], &mut [Vec<f32>]);
+
+/// What one forward and backward pass gives.
+#[derive(Clone, Debug, Default)]
+pub struct Gradients {
+    /// The loss's gradient, laid out as the flat weights are.
+    pub weights: Vec<f32>,
+    /// The batch's own value of each batch-norm statistic, with its offset in the flat weights.
+    pub statistics: Vec<(usize, Vec<f32>)>,
+}
+
+trait Engine: Send + Sync {
+    fn load(&mut self, weights: &[f32]) -> Result<()>;
+
+    /// `found` has room for every weight, and no statistics.
+    fn pass(&self, inputs: &[Input], mode: Mode, loss: Loss, found: &mut Gradients);
+}
+
+/// A network with its current weights on a device. Threads may share one, each with a part of the
+/// batch. On the CPU a pass over several sequences also uses the current thread pool by itself.
+pub struct Learner {
+    engine: Box<dyn Engine>,
+    weight_count: usize,
+}
+
+impl Learner {
+    /// Packs or uploads the weights.
+    pub fn new(network: &Network, weights: &[f32], device: Device) -> Result<Self> {
+        let mut engine = match device {
+            Device::Cpu => Box::new(tuned::Tuned::new(network)),
+            _ => device.with_backend(autodiff::Start(network.clone()))?,
+        };
+        engine.load(weights)?;
+        Ok(Self {
+            engine,
+            weight_count: weights.len(),
+        })
+    }
+
+    /// Replaces the weights.
+    pub fn load(&mut self, weights: &[f32]) -> Result<()> {
+        self.engine.load(weights)
+    }
+
+    /// Runs forward, lets `loss` turn the outputs into their gradients, and runs backward. The
+    /// result replaces what `found` held. The inputs must not be empty.
+    pub fn gradients(
+        &self,
+        inputs: &[Input],
+        mode: Mode,
+        found: &mut Gradients,
+        mut loss: impl FnMut(&[Vec<f32>], &mut [Vec<f32>]),
+    ) {
+        found.weights.resize(self.weight_count, 0.0);
+        found.statistics.clear();
+        self.engine.pass(inputs, mode, &mut loss, found);
+    }
+}
+
+/// The gradient of each output.
+fn d_outputs(outputs: &[Vec<f32>], loss: Loss) -> Vec<Vec<f32>> {
+    let mut d_outputs: Vec<_> = outputs
+        .iter()
+        .map(|output| vec![0.0; output.len()])
+        .collect();
+    loss(outputs, &mut d_outputs);
+    d_outputs
+}

@@ -1,0 +1,254 @@
+//! Gradients on the CPU, by our own kernels. Each thread takes a piece of the batch on a tape of
+//! its own, and they meet only where a batch norm needs sums over all of it.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
+use snurp_kernels::Buffer;
+
+use super::{Engine, Gradients, Loss, d_outputs};
+use crate::interpret::tape::{Flow, Tape};
+use crate::ops::elementwise::Dropout;
+use crate::ops::norm::{Moments, Norm};
+use crate::ops::{Kernel, Op};
+use crate::{Input, Mode, Network, Result};
+
+pub(super) struct Tuned {
+    network: Network,
+    /// Whether each node depends on a trained weight.
+    wanted: Vec<bool>,
+    operands: Vec<Arc<[f32]>>,
+    kernels: Vec<Arc<dyn Kernel>>,
+    spare: Mutex<Vec<Piece>>,
+}
+
+#[derive(Default)]
+struct Piece {
+    tape: Tape,
+    /// Each operand's gradient.
+    sums: Vec<Buffer>,
+    /// A batch norm's gradient, while it waits for the other pieces' sums.
+    waiting: Option<Flow>,
+}
+
+/// Does `work` on each piece; in parallel only if there are several, so that a caller that is
+/// itself one of many tasks never waits on the pool.
+fn each<R: Send>(pieces: &mut [Piece], work: impl Fn(&mut Piece) -> R + Send + Sync) -> Vec<R> {
+    match pieces {
+        [only] => vec![work(only)],
+        _ => pieces.par_iter_mut().map(work).collect(),
+    }
+}
+
+impl Tuned {
+    pub(super) fn new(network: &Network) -> Self {
+        let (network, mut wanted) = (network.fused(Mode::Training { seed: 0 }), Vec::new());
+        for node in &network.nodes {
+            wanted.push(
+                node.weights
+                    .iter()
+                    .any(|&weight| network.operands[weight].is_trained)
+                    || node.reads().any(|read| wanted[read]),
+            );
+        }
+        Self {
+            network,
+            wanted,
+            operands: Vec::new(),
+            kernels: Vec::new(),
+            spare: Mutex::default(),
+        }
+    }
+}
+
+impl Engine for Tuned {
+    fn load(&mut self, weights: &[f32]) -> Result<()> {
+        // Free first, so that the allocator hands the same memory back.
+        (self.kernels, self.operands) = Default::default();
+        self.operands = self.network.gather(weights)?;
+        self.kernels = self.network.kernels(&self.operands);
+        Ok(())
+    }
+
+    fn pass(&self, inputs: &[Input], mode: Mode, loss: Loss, found: &mut Gradients) {
+        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let (network, batch) = (&self.network, inputs[0].batch());
+        let size = batch.div_ceil(rayon::current_num_threads());
+        let pieces = (0..batch).step_by(size).map(|first| {
+            let mut piece = spare().pop().unwrap_or_default();
+            piece
+                .tape
+                .start(network, inputs, first..batch.min(first + size));
+            piece
+        });
+        let mut pieces: Vec<_> = pieces.collect();
+        let mut pass = Pass {
+            tuned: self,
+            inputs,
+            kernels: self.kernels.clone(),
+            norms: Vec::new(),
+        };
+        pass.forward(&mut pieces, mode, found);
+
+        let output = |&output: &usize| {
+            pieces
+                .iter()
+                .map(|piece| &*piece.tape.values[output])
+                .collect::<Vec<_>>()
+                .concat()
+        };
+        let outputs: Vec<_> = network.outputs.iter().map(output).collect();
+        for (&output, d_output) in network.outputs.iter().zip(d_outputs(&outputs, loss)) {
+            for (Piece { tape, .. }, part) in pieces
+                .iter_mut()
+                .zip(d_output.chunks(d_output.len() / batch * size))
+            {
+                let mut gradient = tape.buffer(output);
+                gradient.copy_from_slice(part);
+                tape.send(output, gradient);
+            }
+        }
+        pass.backward(&mut pieces);
+        network.scatter(
+            &pieces
+                .iter()
+                .map(|piece| &piece.sums[..])
+                .collect::<Vec<_>>(),
+            &mut found.weights,
+        );
+        spare().extend(pieces.into_iter().rev());
+    }
+}
+
+struct Pass<'a> {
+    tuned: &'a Tuned,
+    inputs: &'a [Input],
+    kernels: Vec<Arc<dyn Kernel>>,
+    /// The nodes that normalise by this batch's own moments, with their number of rows.
+    norms: Vec<(usize, Arc<Norm>, usize)>,
+}
+
+impl Pass<'_> {
+    fn forward(&mut self, pieces: &mut [Piece], mode: Mode, found: &mut Gradients) {
+        let (network, mut done) = (&self.tuned.network, 0);
+        for (index, node) in network.nodes.iter().enumerate() {
+            match (&node.op, mode) {
+                (&Op::Dropout { rate, number }, Mode::Training { seed }) => {
+                    self.kernels[index] = Arc::new(Dropout::new(rate, number, seed))
+                }
+                (&Op::Norm { epsilon }, Mode::Training { .. }) => {
+                    let parts = each(pieces, |piece| {
+                        self.run(piece, done..index);
+                        Moments::of(&piece.tape.values[node.inputs[0]], node.shape.channels)
+                    });
+                    let Moments {
+                        rows,
+                        mean,
+                        variance,
+                    } = parts.into_iter().reduce(Moments::join).unwrap_or_default();
+                    let [gamma, beta] = [0, 1].map(|part| &self.tuned.operands[node.weights[part]]);
+                    let norm = Arc::new(Norm::new(gamma, beta, &mean, &variance, epsilon));
+                    (self.kernels[index], done) = (norm.clone(), index);
+                    self.norms.push((index, norm, rows));
+                    let places = node.weights[2..]
+                        .iter()
+                        .map(|&operand| network.operands[operand].runs[0].from);
+                    found.statistics.extend(places.zip([mean, variance]));
+                }
+                _ => {}
+            }
+        }
+        each(pieces, |piece| self.run(piece, done..network.nodes.len()));
+    }
+
+    fn run(&self, piece: &mut Piece, nodes: Range<usize>) {
+        nodes.for_each(|index| {
+            piece.tape.forward(
+                &self.tuned.network,
+                self.inputs,
+                index,
+                &*self.kernels[index],
+            )
+        });
+    }
+
+    fn backward(&self, pieces: &mut [Piece]) {
+        let Tuned {
+            network, wanted, ..
+        } = self.tuned;
+        // Each round finishes the norm that the last one stopped at, and goes back to the next.
+        let (mut end, mut last) = (network.nodes.len(), None::<(&Norm, usize, [Vec<f32>; 2])>);
+        for norm in self.norms.iter().rev().map(Some).chain([None]) {
+            let start = norm.map_or(0, |norm| norm.0 + 1);
+            let sums = each(pieces, |piece| {
+                if let (Some((norm, rows, sums)), Some(flow)) = (&last, piece.waiting.take()) {
+                    let input = network.nodes[end].inputs[0];
+                    let mut d_input = piece.tape.buffer(input);
+                    norm.batch_gradient(
+                        &piece.tape.values[input],
+                        flow.inner(),
+                        sums,
+                        *rows,
+                        &mut d_input,
+                    );
+                    piece.tape.send(input, d_input);
+                    piece.tape.close(network, end, flow, wanted);
+                } else if last.is_none() {
+                    piece
+                        .sums
+                        .resize_with(network.operands.len(), Buffer::default);
+                    piece.sums.iter_mut().for_each(|sums| _ = sums.reuse(0));
+                }
+                for index in (start..end).rev() {
+                    let flow = self.back(piece, index, wanted);
+                    flow.into_iter()
+                        .for_each(|flow| piece.tape.close(network, index, flow, wanted));
+                }
+                let &(index, ..) = norm?;
+                piece.waiting = self.back(piece, index, &vec![false; wanted.len()]);
+                Some([0, 1].map(|part| piece.sums[network.nodes[index].weights[part]].to_vec()))
+            });
+            let Some((index, norm, rows)) = norm else {
+                break;
+            };
+            let total = sums.into_iter().flatten().reduce(|mut total, part| {
+                total
+                    .iter_mut()
+                    .zip(part)
+                    .for_each(|(total, part)| snurp_kernels::channels::add(&part, total));
+                total
+            });
+            (end, last) = (*index, Some((&**norm, *rows, total.unwrap_or_default())));
+        }
+    }
+
+    /// Takes a node's gradient to its weights and its `wanted` inputs.
+    fn back(&self, piece: &mut Piece, index: usize, wanted: &[bool]) -> Option<Flow> {
+        let network = &self.tuned.network;
+        let flow = self.tuned.wanted[index].then(|| piece.tape.open(network, index))??;
+        let trained = network.nodes[index]
+            .weights
+            .iter()
+            .copied()
+            .filter(|&operand| network.operands[operand].is_trained);
+        let mut sums: Vec<_> = trained
+            .map(|operand| (operand, std::mem::take(&mut piece.sums[operand])))
+            .collect();
+        for (operand, sums) in sums.iter_mut().filter(|(_, sums)| sums.is_empty()) {
+            sums.reuse(network.operands[*operand].len()).fill(0.0);
+        }
+        let mut d_weights: Vec<_> = sums.iter_mut().map(|(_, sums)| &mut **sums).collect();
+        piece.tape.backward(
+            (network, self.inputs),
+            index,
+            &*self.kernels[index],
+            &flow,
+            wanted,
+            &mut d_weights,
+        );
+        sums.into_iter()
+            .for_each(|(operand, sums)| piece.sums[operand] = sums);
+        Some(flow)
+    }
+}
