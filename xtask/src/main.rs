@@ -1,12 +1,18 @@
 //! Development tasks, run as `cargo xtask COMMAND`.
 
 mod built_in;
+mod gpu_bundle;
+mod parity;
+mod peers;
 mod pseudogenes;
+mod tools;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
+use snurp::Device;
+use snurp::seqio::AnnotatedGenome;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -36,6 +42,26 @@ enum Command {
         #[arg(default_value = snurp::DEFAULT_MODEL)]
         name: String,
     },
+    /// Time snurp beside PyTorch and ONNX Runtime, and write docs/performance.md
+    Peers(peers::Peers),
+    /// Check a device's outputs and gradients against the CPU's
+    Parity {
+        /// cuda or wgpu, which xtask must be built with; or cpu, for the tuned kernels
+        #[arg(long)]
+        device: Device,
+        /// Check only these architectures
+        #[arg(long, value_name = "NAME", value_delimiter = ',')]
+        only: Vec<String>,
+    },
+    /// Pack the parity checks and the timings for a machine with a GPU but no Rust
+    GpuBundle {
+        /// cuda or wgpu
+        #[arg(long, default_value = "cuda")]
+        device: Device,
+        /// The archive to write
+        #[arg(short, long, default_value = "snurp-gpu.tar.xz")]
+        output: PathBuf,
+    },
 }
 
 impl Cli {
@@ -46,16 +72,31 @@ impl Cli {
     }
 }
 
-/// The root of the checkout.
-fn workspace() -> &'static Path {
-    let here = Path::new(env!("CARGO_MANIFEST_DIR"));
-    here.parent().unwrap_or(here)
+/// The root of the checkout when cargo runs this, and otherwise the current folder.
+fn workspace() -> PathBuf {
+    match std::env::var_os("CARGO_MANIFEST_DIR") {
+        Some(here) => Path::new(&here).join(".."),
+        None => std::env::current_dir().unwrap_or_default(),
+    }
+}
+
+/// The bundled Arabidopsis excerpt and its annotation.
+fn excerpt_files() -> [PathBuf; 2] {
+    ["fa.gz", "gff3.gz"].map(|ending| workspace().join("examples/data/arabidopsis").with_extension(ending))
+}
+
+fn excerpt() -> Result<AnnotatedGenome> {
+    let [fasta, annotation] = excerpt_files();
+    Ok(AnnotatedGenome::read(&fasta, &annotation)?)
 }
 
 fn main() -> Result<()> {
     let cli = Cli::parse();
     match &cli.command {
         Command::TrainModel { name } => built_in::train(name, cli.data()?)?,
+        Command::Peers(peers) => peers.run(cli.data.as_deref())?,
+        Command::Parity { device, only } => parity::check(*device, only)?,
+        Command::GpuBundle { device, output } => gpu_bundle::write(*device, output)?,
         Command::Pseudogenes { output } => {
             eprintln!("{}", pseudogenes::build(cli.data()?, output)?);
         }

@@ -1,0 +1,116 @@
+"""PyTorch as a peer, and as an independent check of snurp's forward passes and gradients."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from layers import Weights
+from timing import Job, rate, read, serve
+from torch import Tensor, nn
+from twins import Peepholes, head, spliceai, twin
+
+
+def export(model: nn.Module, codes: Tensor, path: str, varying: dict[int, str]) -> None:
+    import onnx  # Only here, so that it does not count towards PyTorch's memory.
+
+    torch.onnx.export(model.eval(), (codes,), path, input_names=["codes"], dynamic_axes={"codes": varying}, dynamo=False)
+    if layers := [module for module in model.modules() if isinstance(module, Peepholes)]:
+        exported = onnx.load(path)
+        for node, layer in zip([node for node in exported.graph.node if node.op_type == "LSTM"], layers, strict=True):
+            node.input.append(f"{node.name}/peepholes")
+            in_onnx_order = layer.peepholes.detach()[[0, 2, 1]].reshape(1, -1).numpy()
+            exported.graph.initializer.append(onnx.numpy_helper.from_array(in_onnx_order, node.input[-1]))
+        onnx.save(exported, path)
+
+
+def export_spliceai(job: Job) -> None:
+    export(spliceai(), torch.zeros(1, 10_001, dtype=torch.int64), job["onnx"], {0: "batch", 1: "length"})
+
+
+def check(job: Job) -> Job:
+    """Exports the twin, writes its probabilities, and compares its gradients with snurp's."""
+    weights, codes = Weights(job["model"]), torch.from_numpy(read(job["windows"]))
+    model = twin(weights)
+    uses, whole = list(weights.uses), nn.Sequential(model, head(weights)).eval()
+    with torch.no_grad():
+        np.savetxt(job["output"], whole(codes).numpy(), "%.7f", "\t")
+    export(whole, codes[:2], job["onnx"], {0: "batch"})
+
+    # The loss is the sum of each member's first logit over the even windows.
+    model.train(job["training"])
+    model(codes[: job["batch"]])[0::2, 0 :: len(weights.card["window"]["kinds"]) + 1].sum().backward()
+    ours = Weights(job["gradients"]).tensors
+    pairs = [(layout(ours[name]), parameter.grad) for name, parameter, layout in uses if parameter.grad is not None]
+    length = sum(float(theirs.square().sum()) for _, theirs in pairs) ** 0.5
+    return {"gradients": sum(float((ours - theirs).square().sum()) for ours, theirs in pairs) ** 0.5 / length}
+
+
+def step(job: Job, settings: Job) -> Callable[[], object]:
+    """Classifies one batch, or trains on it."""
+    weights, device = Weights(job["model"]), job["device"]
+    model: Any = twin(weights) if job["train"] else nn.Sequential(twin(weights), head(weights))
+    classes = len(weights.card["window"]["kinds"]) + 1
+    weights.tensors.clear()
+    model.to(device, memory_format=torch.channels_last if settings["channels_last"] else torch.contiguous_format).train(job["train"])
+    codes = torch.from_numpy(read(job["windows"], settings["batch"]))
+    run = torch.compile(model, options={"freezing": not job["train"]}) if settings["compile"] else model
+    if not job["train"]:
+        return torch.no_grad()(lambda: run(codes.to(device)).cpu())
+
+    optimiser: torch.optim.Optimizer = {
+        "sgd": lambda: torch.optim.SGD(model.parameters(), 1e-3, 0.9, nesterov=True, fused=True),
+        "adam": lambda: torch.optim.Adam(model.parameters(), fused=True),
+        "nadam": lambda: torch.optim.NAdam(model.parameters(), 1e-5, foreach=True),
+    }[job["optimiser"]]()
+
+    def train() -> float:
+        logits = run(codes.to(device)).reshape(-1, classes)
+        loss = nn.functional.cross_entropy(logits, torch.randint(classes, (len(logits),), device=device))
+        optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        optimiser.step()
+        return loss.item()
+
+    return train
+
+
+def tune(job: Job) -> Job:
+    """The fastest batch size and memory format, and then whether compiling helps."""
+
+    def speed(settings: Job) -> float:
+        return rate(step(job, settings), settings["batch"], job["seconds"] / 6)
+
+    formats = [False, True] if any(tensor.dim() > 2 for tensor in Weights(job["model"]).tensors.values()) else [False]
+    tried = [{"batch": batch, "channels_last": last, "compile": False} for batch in job["batches"] for last in formats]
+    best = max(tried, key=speed) if len(tried) > 1 else tried[0]
+    return max([best, best | {"compile": True}], key=speed) if job["compile"] else best
+
+
+def time(job: Job) -> Job:
+    settings = job["settings"]
+    words = [f"batch {settings['batch']}", *(word for word in ("channels_last", "compile") if settings[word])]
+    return {"rate": rate(step(job, settings), settings["batch"], job["seconds"]), "settings": ", ".join(words)}
+
+
+def versions(_: Job) -> str:
+    import onnxruntime
+
+    return f"PyTorch {torch.__version__.split('+')[0]} and ONNX Runtime {onnxruntime.__version__}"
+
+
+def with_threads(task: Callable[[Job], object]) -> Callable[[Job], object]:
+    def run(job: Job) -> object:
+        torch.set_num_threads(job["threads"])
+        torch.set_flush_denormal(True)
+        return task(job)
+
+    return run
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    serve({task.__name__: with_threads(task) for task in (export_spliceai, check, tune, time, versions)})
