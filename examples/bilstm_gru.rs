@@ -40,22 +40,6 @@ fn main() -> anyhow::Result<()> {
         )
     };
     let sample: Regions = spans.map(start).take(4).collect();
-    let evaluation = scanner.evaluate(&genome, Some(&sample))?;
-    for (name, parts) in ["introns", "exons"]
-        .into_iter()
-        .zip([evaluation.introns, evaluation.exons].into_iter().flatten())
-    {
-        let [predicted, annotated] = [parts.predicted, parts.annotated].map(|tally| {
-            format!(
-                "{} of mean length {:.0}",
-                tally.count,
-                tally.mean_length.unwrap_or(0.0)
-            )
-        });
-        println!(
-            "{name}: predicted {predicted}, annotated {annotated}; {} exactly right",
-            parts.exact.true_positives
-        );
-    }
+    println!("{}", scanner.evaluate(&genome, Some(&sample))?);
     Ok(())
 }

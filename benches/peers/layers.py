@@ -1,6 +1,8 @@
 """PyTorch layers that take their weights, by name, from a snurp model file.
 
-Tensors are `[batch, channels, length, breadth]`, so that a twin can run channels-first or -last.
+Each runtime has its favourite form, so a twin comes in two. A *flat* one has 1-D layers, on
+`[batch, channels, length]`. The other has 2-D layers, on `[batch, channels, breadth, length]`, and can run
+channels-last.
 """
 
 from __future__ import annotations
@@ -19,10 +21,12 @@ Layout = Callable[[Tensor], Tensor]
 class Weights:
     """A model file, which remembers the PyTorch parameter that each tensor became."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, flat: bool = False) -> None:
         with safe_open(path, "pt") as file:
             self.card: dict[str, Any] = json.loads(file.metadata()["snurp"])["card"]
             self.tensors: dict[str, Tensor] = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        # These have true images.
+        self.flat = flat and not self.card["architecture"]["name"].startswith(("resnet", "splice2deep"))
         self.uses: list[tuple[str, Tensor, Layout]] = []
 
     def load(self, name: str, target: Tensor | None, layout: Layout = lambda tensor: tensor) -> None:
@@ -31,20 +35,30 @@ class Weights:
             target.copy_(layout(self.tensors[name]))
         self.uses.append((name, target, layout))
 
-    def conv(self, name: str, stride: int = 1, padded: bool = True, size: tuple[int, int] | None = None) -> nn.Module:
+    def conv(self, name: str, stride: int = 1, padded: bool = True, size: tuple[int, int] = (1, 1)) -> nn.Module:
         """A convolution, padded as Keras pads an input of `size`, or not at all."""
         kernel = self.tensors[f"{name}.weight"]
-        shape = (kernel.shape[0], kernel.shape[1] if kernel.dim() == 4 else 1)
-        pads = [same(width, stride, length) if padded else (0, 0) for width, length in zip(shape, size or (1, 1), strict=True)]
+        shape = (kernel.shape[1] if kernel.dim() == 4 else 1, kernel.shape[0])
+        pads = [same(width, stride, length) if padded else (0, 0) for width, length in zip(shape, size, strict=True)]
         even = all(before == after for before, after in pads)
-        padding = (pads[0][0], pads[1][0]) if even else (0, 0)
-        conv = nn.Conv2d(kernel.shape[-2], kernel.shape[-1], shape, stride, padding)
-        self.load(f"{name}.weight", conv.weight, lambda kernel: kernel.reshape(*shape, *kernel.shape[-2:]).permute(3, 2, 0, 1))
+        conv = convolution(self.flat, kernel.shape[-2], kernel.shape[-1], shape, stride, (pads[0][0], pads[1][0]) if even else (0, 0))
+
+        def layout(kernel: Tensor) -> Tensor:
+            return kernel.reshape(*shape[::-1], *kernel.shape[-2:]).permute(3, 2, 1, 0).reshape(conv.weight.shape)
+
+        self.load(f"{name}.weight", conv.weight, layout)
         self.load(f"{name}.bias", conv.bias)
-        return conv if even else nn.Sequential(nn.ZeroPad2d((*pads[1], *pads[0])), conv)
+        return conv if even else nn.Sequential(pad(*pads[1], *pads[0]), conv)
+
+    def pool(self, kind: str, width: int, length: int | None = None) -> nn.Module:
+        """`Max` or `Avg`, along the length. One that is padded follows a ReLU, so zeros never win."""
+        if width == 1:
+            return nn.Identity()
+        pool: nn.Module = getattr(nn, f"{kind}Pool1d")(width) if self.flat else getattr(nn, f"{kind}Pool2d")((1, width))
+        return nn.Sequential(pad(*same(width, width, length)), pool) if length and length % width else pool
 
     def norm(self, name: str) -> nn.Module:
-        norm = nn.BatchNorm2d(len(self.tensors[f"{name}.gamma"]), eps=1e-3, momentum=0.01)
+        norm = (nn.BatchNorm1d if self.flat else nn.BatchNorm2d)(len(self.tensors[f"{name}.gamma"]), eps=1e-3, momentum=0.01)
         for part, target in [("gamma", norm.weight), ("beta", norm.bias), ("mean", norm.running_mean), ("variance", norm.running_var)]:
             self.load(f"{name}.{part}", target)
         return norm
@@ -84,33 +98,36 @@ def same(width: int, stride: int, length: int) -> tuple[int, int]:
     return total // 2, total - total // 2
 
 
-def max_pool(width: int, stride: int, length: int) -> nn.Module:
-    """Along the length, padded as Keras pads. It follows a ReLU, so zeros never win."""
-    pool = nn.MaxPool2d((width, 1), (stride, 1))
-    padding = same(width, stride, length)
-    return nn.Sequential(nn.ZeroPad2d((0, 0, *padding)), pool) if any(padding) else pool
+def pad(*sides: int) -> nn.Module:
+    return Apply(lambda x: nn.functional.pad(x, sides))
+
+
+def convolution(flat: bool, inputs: int, outputs: int, shape: tuple[int, int], stride: int = 1, padding: tuple[int, int] = (0, 0), dilation: int = 1) -> nn.Conv1d | nn.Conv2d:
+    if flat:
+        return nn.Conv1d(inputs, outputs, shape[1], stride, padding[1], dilation)
+    return nn.Conv2d(inputs, outputs, shape, stride, padding, (1, dilation))
 
 
 class Encoding(nn.Module):
-    """Base codes `[batch, length]` to one-hot `[batch, 4, length, 1]`, or to a one-channel image."""
+    """Base codes `[batch, length]` to one-hot, with a channel for each base or as a one-channel image."""
 
     table: Tensor
 
-    def __init__(self, order: str = "ACGT", image: bool = False, values: tuple[float, ...] = (1, 1, 1, 1)) -> None:
+    def __init__(self, flat: bool, order: str = "ACGT", image: bool = False, values: tuple[float, ...] = (1, 1, 1, 1)) -> None:
         super().__init__()
         self.register_buffer("table", torch.tensor([[float(base == letter) for letter in order] for base in "ACGTN"]) * torch.tensor(values))
-        self.image = image
+        self.flat, self.image = flat, image
 
     def forward(self, codes: Tensor) -> Tensor:
-        image = nn.functional.embedding(codes, self.table)
-        return image.unsqueeze(1) if self.image else image.unsqueeze(2).permute(0, 3, 1, 2)
+        x = nn.functional.embedding(codes, self.table).transpose(1, 2)
+        return x if self.flat else x.unsqueeze(1 if self.image else 2)
 
 
 class Flatten(nn.Module):
     """Position by position, as Keras flattens."""
 
     def forward(self, x: Tensor) -> Tensor:
-        return x.permute(0, 2, 3, 1).flatten(1)
+        return x.flatten(2).transpose(1, 2).flatten(1)
 
 
 class Apply(nn.Module):

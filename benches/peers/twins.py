@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import torch
-from layers import Apply, Encoding, Flatten, Weights, max_pool, residual, same
+from layers import Apply, Encoding, Flatten, Weights, convolution, pad, residual, same
 from torch import Tensor, nn
 from torch.nn import Sequential
 
@@ -18,7 +18,7 @@ def relu() -> nn.Module:
 
 
 def mean() -> nn.Module:
-    return Sequential(nn.AdaptiveAvgPool2d(1), nn.Flatten())
+    return Apply(lambda x: x.mean(tuple(range(2, x.dim()))))
 
 
 def side_by_side(parts: list[nn.Module]) -> nn.Module:
@@ -30,15 +30,18 @@ def dranetsplicer(w: Weights) -> nn.Module:
         width = len(w.tensors[f"{name}.attention.weight"])
         conv = nn.Conv1d(1, 1, width, padding=width // 2, bias=False)
         w.load(f"{name}.attention.weight", conv.weight, lambda kernel: kernel.permute(2, 1, 0))
-        return Apply(lambda x, conv: x * conv(x.mean((2, 3)).unsqueeze(1)).sigmoid().transpose(1, 2).unsqueeze(3), conv)
+        shape = (-1, channels, 1) if w.flat else (-1, channels, 1, 1)
+        return Apply(lambda x, mean, conv: x * conv(mean(x).unsqueeze(1)).sigmoid().reshape(shape), mean(), conv)
 
-    layers = [Encoding("ATGC", image=True), w.norm("stem.norm"), relu(), Apply(lambda x: x.permute(0, 3, 2, 1)), w.conv("stem.conv", padded=False)]
+    # The four bases share one batch norm.
+    shared = Apply(lambda x, norm: norm(x.reshape(-1, 1, *x.shape[2:])).reshape(x.shape), w.norm("stem.norm"))
+    layers, channels = [Encoding(w.flat, "ATGC"), shared, relu(), w.conv("stem.conv", padded=False)], 64
     for number, stage in enumerate(w.card["architecture"]["stages"], 1):
-        pool = nn.AvgPool2d((stage["pool"], 1)) if stage["pool"] > 1 else nn.Identity()
+        pool = w.pool("Avg", stage["pool"])
         name = f"conv_block{number}"
         main = Sequential(attention(name), w.unit(f"{name}.first"), pool, w.unit(f"{name}.second"))
         layers.append(residual(main, Sequential(w.unit(f"{name}.shortcut"), pool)))
-        name = f"identity_block{number}"
+        name, channels = f"identity_block{number}", stage["filters"]
         layers.append(residual(Sequential(attention(name), w.unit(f"{name}.first"), w.unit(f"{name}.second"))))
     return Sequential(*layers, mean(), w.dense("output"))
 
@@ -48,27 +51,27 @@ def resnet(w: Weights) -> nn.Module:
         return [w.conv(f"{name}.conv", stride, size=size), w.norm(f"{name}.norm")]
 
     length = w.card["window"]["length"]
-    layers = [Encoding("ATGC", image=True), *conv_norm("stem", 2, (length, 4)), relu()]
+    layers = [Encoding(False, "ATGC", image=True), *conv_norm("stem", 2, (4, length)), relu()]
     length = -(-length // 2)
-    layers += [nn.ZeroPad2d((*same(3, 2, 2), *same(3, 2, length))), nn.MaxPool2d(3, 2)]
+    layers += [pad(*same(3, 2, length), *same(3, 2, 2)), nn.MaxPool2d(3, 2)]
     length = -(-length // 2)
     for name in sorted({name.rsplit(".", 3)[0] for name in w.tensors if name.startswith("stage")}):
         projects = name.endswith("block1")
         stride = 2 if projects and not name.startswith("stage1") else 1
-        shortcut = Sequential(*conv_norm(f"{name}.shortcut", stride, (length, 1))) if projects else None
-        main = conv_norm(f"{name}.1", stride, (length, 1))
+        shortcut = Sequential(*conv_norm(f"{name}.shortcut", stride, (1, length))) if projects else None
+        main = conv_norm(f"{name}.1", stride, (1, length))
         length = -(-length // stride)
         for number in (2, 3):
             if f"{name}.{number}.conv.bias" in w.tensors:
-                main += [relu(), *conv_norm(f"{name}.{number}", 1, (length, 1))]
+                main += [relu(), *conv_norm(f"{name}.{number}", 1, (1, length))]
         layers += [residual(Sequential(*main), shortcut), relu()]
     return Sequential(*layers, mean(), w.dense("output"))
 
 
 def deep_splicer(w: Weights) -> nn.Module:
-    units = [Sequential(w.unit(f"block{block}.{unit}"), nn.MaxPool2d((2, 1))) for block in range(1, 5) for unit in ("first", "second")]
+    units = [Sequential(w.unit(f"block{block}.{unit}"), w.pool("Max", 2)) for block in range(1, 5) for unit in ("first", "second")]
     head = [w.dense("dense1"), relu(), w.dense("dense2"), relu(), nn.Flatten(), w.dense("output")]
-    return Sequential(Encoding(), *units, Apply(lambda x: x.squeeze(3).transpose(1, 2)), *head)
+    return Sequential(Encoding(w.flat), *units, Apply(lambda x: x.flatten(2).transpose(1, 2)), *head)
 
 
 def embedded(w: Weights) -> nn.Module:
@@ -115,13 +118,13 @@ def one_way(w: Weights) -> nn.Module:
 
 
 def splicefinder(w: Weights) -> nn.Module:
-    return Sequential(Encoding(), w.conv("conv"), relu(), Flatten(), w.dense("dense"), relu(), nn.Dropout(0.3), w.dense("output"))
+    return Sequential(Encoding(w.flat), w.conv("conv"), relu(), Flatten(), w.dense("dense"), relu(), nn.Dropout(0.3), w.dense("output"))
 
 
 def splicerover(w: Weights) -> nn.Module:
-    layers: list[nn.Module] = [Encoding()]
+    layers: list[nn.Module] = [Encoding(w.flat)]
     for number, pool in enumerate([1, 1, 3, 4, 4], 1):
-        layers += [w.conv(f"conv{number}", padded=False), relu(), nn.MaxPool2d((pool, 1)) if pool > 1 else nn.Identity(), nn.Dropout(0.2)]
+        layers += [w.conv(f"conv{number}", padded=False), relu(), w.pool("Max", pool), nn.Dropout(0.2)]
     return Sequential(*layers, Flatten(), w.dense("dense"), relu(), nn.Dropout(0.2), w.dense("output"))
 
 
@@ -130,15 +133,15 @@ def ensemblesplice(w: Weights) -> nn.Module:
     for member, (pools, dropout) in enumerate([([1, 1, 1], 0.2), ([1, 7, 3], 0.35), ([6, 3], 0.2), ([1, 1, 3], 0.2)], 1):
         layers, length = [], w.card["window"]["length"]
         for number, pool in enumerate(pools, 1):
-            layers += [w.conv(f"member{member}.conv{number}"), relu(), max_pool(pool, pool, length) if pool > 1 else nn.Identity()]
+            layers += [w.conv(f"member{member}.conv{number}"), relu(), w.pool("Max", pool, length)]
             length = -(-length // pool)
         members.append(Sequential(*layers, Flatten(), nn.Dropout(dropout), w.dense(f"member{member}.output")))
-    return Sequential(Encoding(), side_by_side(members))
+    return Sequential(Encoding(w.flat), side_by_side(members))
 
 
 def splice2deep(w: Weights) -> nn.Module:
     def member(name: str, image: nn.Module, breadth: int) -> nn.Module:
-        pools = [nn.MaxPool2d((pool, breadth)) for pool in (3, 3, 3, 4, 5, 6, 7, 8)]
+        pools = [nn.MaxPool2d((breadth, pool)) for pool in (3, 3, 3, 4, 5, 6, 7, 8)]
         branches = side_by_side([Sequential(w.conv(f"{name}.conv{width}"), pool, relu(), Flatten()) for width, pool in enumerate(pools, 1)])
         return Sequential(image, branches, nn.Dropout(0.1), w.dense(f"{name}.output"))
 
@@ -146,9 +149,9 @@ def splice2deep(w: Weights) -> nn.Module:
         first, second, third = (codes[:, start : site + start] for start in range(3))
         known = (first < 4) & (second < 4) & (third < 4)
         index = torch.where(known, 16 * first + 4 * second + third, 64)
-        return nn.functional.embedding(index, torch.eye(65, 64, device=codes.device)).unsqueeze(2).permute(0, 3, 1, 2)
+        return nn.functional.embedding(index, torch.eye(65, 64, device=codes.device)).transpose(1, 2).unsqueeze(2)
 
-    site, image = w.card["window"]["offsets"][0], Encoding(image=True, values=(1, 1, 1.5, 2))
+    site, image = w.card["window"]["offsets"][0], Encoding(False, image=True, values=(1, 1, 1.5, 2))
     downstream = Sequential(Apply(lambda codes: codes[:, site + 2 :]), image)
     return side_by_side([member("member1", image, 4), member("member2", Apply(trinucleotides), 1), member("member3", downstream, 4)])
 
@@ -166,11 +169,14 @@ def head(w: Weights) -> nn.Module:
     return sigmoids if name in ("lstm", "gru", "irnn") else nn.Softmax(1)
 
 
-def spliceai() -> nn.Module:
+def spliceai(flat: bool) -> nn.Module:
     """One SpliceAI-10k network with random weights, from base codes to each base's probabilities."""
 
+    def conv(inputs: int, outputs: int, width: int = 1, dilation: int = 1) -> nn.Module:
+        return convolution(flat, inputs, outputs, (1, width), 1, (0, width // 2 * dilation), dilation)
+
     def unit(width: int, dilation: int) -> nn.Module:
-        return Sequential(nn.BatchNorm2d(32), relu(), nn.Conv2d(32, 32, (width, 1), padding="same", dilation=(dilation, 1)))
+        return Sequential((nn.BatchNorm1d if flat else nn.BatchNorm2d)(32), relu(), conv(32, 32, width, dilation))
 
     def tapped(x: Tensor, *parts: nn.Module) -> Tensor:
         total: Tensor = parts[0](x)
@@ -179,10 +185,10 @@ def spliceai() -> nn.Module:
             total = total + tap(x)
         return total
 
-    parts: list[nn.Module] = [nn.Conv2d(32, 32, 1)]
+    parts: list[nn.Module] = [conv(32, 32)]
     for shape in [(11, 1), (11, 4), (21, 10), (41, 25)]:
-        parts += [Sequential(*[residual(Sequential(unit(*shape), unit(*shape))) for _ in range(4)]), nn.Conv2d(32, 32, 1)]
-    return Sequential(Encoding(), nn.Conv2d(4, 32, 1), Apply(tapped, *parts), nn.Conv2d(32, 3, 1), nn.Softmax(1))
+        parts += [Sequential(*[residual(Sequential(unit(*shape), unit(*shape))) for _ in range(4)]), conv(32, 32)]
+    return Sequential(Encoding(flat), conv(4, 32), Apply(tapped, *parts), conv(32, 3), nn.Softmax(1))
 
 
 TWINS: dict[str, Callable[[Weights], nn.Module]] = {

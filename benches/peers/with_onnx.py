@@ -14,17 +14,23 @@ from timing import Job, rate, read, serve
 CONTEXT = 5000
 
 
-def session(job: Job) -> Callable[[NDArray[np.int64]], Any]:
+def session(job: Job, path: str) -> Callable[[NDArray[np.int64]], Any]:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = job["threads"]
-    runtime = onnxruntime.InferenceSession(job["onnx"], options)
+    runtime = onnxruntime.InferenceSession(path, options)
     return lambda codes: runtime.run(None, {"codes": codes})[0]
 
 
 def best(job: Job, inputs: list[NDArray[np.int64]], items: Callable[[NDArray[np.int64]], int]) -> Job:
-    run = session(job)
-    codes = max(inputs, key=lambda codes: rate(partial(run, codes), items(codes), job["seconds"] / 6))
-    return {"rate": rate(partial(run, codes), items(codes), job["seconds"]), "settings": "x".join(map(str, codes.shape))}
+    """The fastest form of the twin on the first input, and then that form's fastest input."""
+
+    def speed(path: str, codes: NDArray[np.int64], share: float = 1 / 6) -> float:
+        return rate(partial(sessions[path], codes), items(codes), share * job["seconds"])
+
+    sessions = {path: session(job, path) for path in job["onnx"]}
+    path = max(sessions, key=lambda path: speed(path, inputs[0]))
+    codes = max(inputs, key=partial(speed, path))
+    return {"rate": speed(path, codes, 1), "settings": f"{path.removesuffix('.onnx')}, {' x '.join(map(str, codes.shape))}"}
 
 
 def classify(job: Job) -> Job:
@@ -34,16 +40,16 @@ def classify(job: Job) -> Job:
 
 def scan(job: Job) -> Job:
     """Bases a second on both strands. The context at each end of a chunk is not held against it."""
-    chunks = [np.random.default_rng(0).integers(0, 4, (1, length)) for length in (15_000, 30_000, 100_000)]
+    chunks = [np.random.default_rng(0).integers(0, 4, (1, length)) for length in (20_000, 50_000)]
     return best(job, chunks, lambda codes: codes.size // 2)
 
 
 def classify_file(job: Job) -> None:
-    np.savetxt(job["output"], session(job)(read(job["windows"])), "%.6f", "\t")
+    np.savetxt(job["output"], session(job, job["onnx"][0])(read(job["windows"])), "%.6f", "\t")
 
 
 def scan_file(job: Job) -> None:
-    run, codes = session(job), read(job["windows"])[0]
+    run, codes = session(job, job["onnx"][0]), read(job["windows"])[0]
     strands = np.stack([codes, np.where(codes < 4, 3 - codes, 4)[::-1]])
     probabilities = run(np.pad(strands, [(0, 0), (CONTEXT, CONTEXT)], constant_values=4))[:, 1:, CONTEXT:-CONTEXT]
     np.savetxt(job["output"], np.argwhere(probabilities > 0.9), "%d", "\t")

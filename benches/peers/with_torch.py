@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from layers import Weights
+from layers import Encoding, Weights
 from timing import Job, rate, read, serve
 from torch import Tensor, nn
 from twins import Peepholes, head, spliceai, twin
@@ -28,17 +28,20 @@ def export(model: nn.Module, codes: Tensor, path: str, varying: dict[int, str]) 
 
 
 def export_spliceai(job: Job) -> None:
-    export(spliceai(), torch.zeros(1, 10_001, dtype=torch.int64), job["onnx"], {0: "batch", 1: "length"})
+    for flat, path in zip([True, False], job["onnx"], strict=True):
+        export(spliceai(flat), torch.zeros(1, 10_001, dtype=torch.int64), path, {0: "batch", 1: "length"})
 
 
 def check(job: Job) -> Job:
     """Exports the twin, writes its probabilities, and compares its gradients with snurp's."""
-    weights, codes = Weights(job["model"]), torch.from_numpy(read(job["windows"]))
-    model = twin(weights)
-    uses, whole = list(weights.uses), nn.Sequential(model, head(weights)).eval()
+    codes = torch.from_numpy(read(job["windows"]))
+    for flat, path in zip([True, False], job["onnx"], strict=True):
+        weights = Weights(job["model"], flat)
+        model = twin(weights)
+        uses, whole = list(weights.uses), nn.Sequential(model, head(weights)).eval()
+        export(whole, codes[:2], path, {0: "batch"})
     with torch.no_grad():
         np.savetxt(job["output"], whole(codes).numpy(), "%.7f", "\t")
-    export(whole, codes[:2], job["onnx"], {0: "batch"})
 
     # The loss is the sum of each member's first logit over the even windows.
     model.train(job["training"])
@@ -51,11 +54,16 @@ def check(job: Job) -> Job:
 
 def step(job: Job, settings: Job) -> Callable[[], object]:
     """Classifies one batch, or trains on it."""
-    weights, device = Weights(job["model"]), job["device"]
+    weights, device = Weights(job["model"], not settings["channels_last"]), job["device"]
     model: Any = twin(weights) if job["train"] else nn.Sequential(twin(weights), head(weights))
     classes = len(weights.card["window"]["kinds"]) + 1
     weights.tensors.clear()
-    model.to(device, memory_format=torch.channels_last if settings["channels_last"] else torch.contiguous_format).train(job["train"])
+    model.to(device).train(job["train"])
+    if settings["channels_last"]:
+        model.to(memory_format=torch.channels_last)
+        next(module for module in model.modules() if isinstance(module, Encoding)).register_forward_hook(
+            lambda _, __, x: x.contiguous(memory_format=torch.channels_last)
+        )
     codes = torch.from_numpy(read(job["windows"], settings["batch"]))
     run = torch.compile(model, options={"freezing": not job["train"]}) if settings["compile"] else model
     if not job["train"]:

@@ -1,45 +1,74 @@
-//! Rebuilding a built-in model from its recipe in `xtask/recipes`.
+//! Rebuilding a built-in model from its recipes in `xtask/recipes`: one for each stage, in the
+//! order of their names, each starting from the model of the one before.
 
 use std::ops::ControlFlow;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use snurp::Model;
 use snurp::models::Architecture;
 use snurp::train::genomes::{self, SourceFiles};
 use snurp::train::{Event, RecipeFile, Run};
 
+use crate::tools::target_folder;
 use crate::{pseudogenes, workspace};
 
 /// Trains the model and replaces its file. An interrupted run goes on from its checkpoint.
 pub fn train(name: &str, data: &Path) -> Result<()> {
-    let recipe = workspace().join(format!("xtask/recipes/{name}.toml"));
-    let text = std::fs::read_to_string(&recipe).with_context(|| recipe.display().to_string())?;
-    let made = tempfile::tempdir()?;
-    eprintln!(
-        "{}",
-        pseudogenes::build(data, &made.path().join("pseudogenes"))?
-    );
-    let recipe_file = RecipeFile::parse(&text, &recipe.display().to_string(), |path| {
-        if path.starts_with("pseudogenes") {
-            made.path()
-        } else {
-            data
+    let folder = workspace().join("xtask/recipes").join(name);
+    let entries = folder
+        .read_dir()
+        .with_context(|| folder.display().to_string())?;
+    let mut recipes = entries
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
+    recipes.sort();
+    let work = target_folder()?.join("models").join(name);
+    std::fs::create_dir_all(&work)?;
+    eprintln!("{}", pseudogenes::build(data, &work.join("pseudogenes"))?);
+
+    let (mut model, mut stages) = (None, String::new());
+    for recipe in recipes {
+        stages += &snurp::seqio::checksum(&recipe)?[..8];
+        let output = work.join(&stages);
+        if !output.exists() {
+            let locate = |path: &Path| {
+                if path.starts_with("pseudogenes") {
+                    &work
+                } else {
+                    data
+                }
+                .join(path)
+            };
+            stage(
+                &RecipeFile::parse(
+                    &std::fs::read_to_string(&recipe)?,
+                    &recipe.display().to_string(),
+                    locate,
+                )?,
+                model,
+                &output,
+            )?;
         }
-        .join(path)
-    })?;
-    let sources = recipe_file
+        model = Some(Model::open(output)?);
+    }
+    let output = workspace().join(format!("crates/snurp-models/weights/{name}.safetensors"));
+    std::fs::copy(work.join(stages), &output)?;
+    eprintln!("wrote {}", output.display());
+    Ok(std::fs::remove_dir_all(work)?)
+}
+
+fn stage(recipe: &RecipeFile, init: Option<Model>, output: &Path) -> Result<()> {
+    let sources = recipe
         .sources
         .iter()
         .map(SourceFiles::read)
         .collect::<Result<Vec<_>, _>>()?;
-    drop(made);
-
-    let output = workspace().join(format!("crates/snurp-models/weights/{name}.safetensors"));
-    let run = recipe_file.run(Architecture::named("snurpnet")?)?;
     let run = Run {
-        checkpoint: Some(Run::checkpoint_for(&output)),
+        init,
+        checkpoint: Some(Run::checkpoint_for(output)),
         resume: true,
-        ..run
+        ..recipe.run(Architecture::named("snurpnet")?)?
     };
     let model = genomes::train(&run, &sources, &mut |event| {
         match event {
@@ -52,7 +81,5 @@ pub fn train(name: &str, data: &Path) -> Result<()> {
         }
         ControlFlow::Continue(())
     })?;
-    run.save(&model, &output)?;
-    eprintln!("wrote {}", output.display());
-    Ok(())
+    Ok(run.save(&model, output)?)
 }

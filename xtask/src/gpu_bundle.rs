@@ -21,15 +21,41 @@ cd "$(dirname "$0")"
 
 pub fn write(device: Device, archive: &Path) -> Result<()> {
     ensure!(device != Device::Cpu, "a bundle is for cuda or wgpu");
-    let (programs, folder) = (build(&["snurp-cli", "xtask"], device)?, tempfile::tempdir()?);
+    let (programs, folder) = (
+        build(&["snurp-cli", "xtask"], device)?,
+        tempfile::tempdir()?,
+    );
     for program in ["snurp", "xtask"] {
-        run(Command::new("strip").arg(programs.join(program)).arg("-o").arg(folder.path().join(program)))?;
+        run(Command::new("strip")
+            .arg(programs.join(program))
+            .arg("-o")
+            .arg(folder.path().join(program)))?;
     }
-    std::fs::write(folder.path().join("run"), SCRIPT.replace("DEVICE", &device.to_string()))?;
+    std::fs::write(
+        folder.path().join("run"),
+        SCRIPT.replace("DEVICE", &device.to_string()),
+    )?;
     let mut tar = Command::new("tar");
-    tar.args(["--create", "--auto-compress", "--mode=a+rx", "--exclude=__pycache__", "--transform=s,^,snurp-gpu/,", "--file"]).arg(archive);
-    tar.arg("--directory").arg(folder.path()).args(["run", "snurp", "xtask"]);
-    run(tar.arg("--directory").arg(workspace()).args(["benches/peers", "examples/data"]))?;
-    eprintln!("wrote {} ({:.1} MB); unpack it and start snurp-gpu/run", archive.display(), archive.metadata()?.len() as f64 / 1e6);
+    tar.args([
+        "--create",
+        "--auto-compress",
+        "--mode=a+rx",
+        "--exclude=__pycache__",
+        "--transform=s,^,snurp-gpu/,",
+        "--file",
+    ])
+    .arg(archive);
+    tar.arg("--directory")
+        .arg(folder.path())
+        .args(["run", "snurp", "xtask"]);
+    run(tar
+        .arg("--directory")
+        .arg(workspace())
+        .args(["benches/peers", "examples/data"]))?;
+    eprintln!(
+        "wrote {} ({:.1} MB); unpack it and start snurp-gpu/run",
+        archive.display(),
+        archive.metadata()?.len() as f64 / 1e6
+    );
     Ok(())
 }

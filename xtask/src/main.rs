@@ -7,6 +7,7 @@ mod peers;
 mod pseudogenes;
 mod tools;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -44,6 +45,13 @@ enum Command {
     },
     /// Time snurp beside PyTorch and ONNX Runtime, and write docs/performance.md
     Peers(peers::Peers),
+    /// Run a program for `peers`, and print its time and memory
+    #[command(hide = true)]
+    Measure {
+        program: OsString,
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
     /// Check a device's outputs and gradients against the CPU's
     Parity {
         /// cuda or wgpu, which xtask must be built with; or cpu, for the tuned kernels
@@ -82,7 +90,11 @@ fn workspace() -> PathBuf {
 
 /// The bundled Arabidopsis excerpt and its annotation.
 fn excerpt_files() -> [PathBuf; 2] {
-    ["fa.gz", "gff3.gz"].map(|ending| workspace().join("examples/data/arabidopsis").with_extension(ending))
+    ["fa.gz", "gff3.gz"].map(|ending| {
+        workspace()
+            .join("examples/data/arabidopsis")
+            .with_extension(ending)
+    })
 }
 
 fn excerpt() -> Result<AnnotatedGenome> {
@@ -95,6 +107,7 @@ fn main() -> Result<()> {
     match &cli.command {
         Command::TrainModel { name } => built_in::train(name, cli.data()?)?,
         Command::Peers(peers) => peers.run(cli.data.as_deref())?,
+        Command::Measure { program, arguments } => peers::measure(program, arguments)?,
         Command::Parity { device, only } => parity::check(*device, only)?,
         Command::GpuBundle { device, output } => gpu_bundle::write(*device, output)?,
         Command::Pseudogenes { output } => {

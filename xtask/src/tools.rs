@@ -9,20 +9,33 @@ use snurp::Device;
 use crate::workspace;
 
 pub fn run(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| format!("cannot run {:?}", command.get_program()))?;
+    let status = command
+        .status()
+        .with_context(|| format!("cannot run {:?}", command.get_program()))?;
     ensure!(status.success(), "{command:?} failed");
     Ok(())
 }
 
 /// Cargo's target folder, which this program runs from.
 pub fn target_folder() -> Result<PathBuf> {
-    Ok(std::env::current_exe()?.ancestors().nth(2).context("this program is not in a target folder")?.into())
+    Ok(std::env::current_exe()?
+        .ancestors()
+        .nth(2)
+        .context("this program is not in a target folder")?
+        .into())
 }
 
 /// Builds packages for release with a device's feature, and gives the folder of their programs.
 pub fn build(packages: &[&str], device: Device) -> Result<PathBuf> {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.current_dir(workspace()).args(["build", "--release"]).args(packages.iter().map(|package| format!("--package={package}")));
+    cargo
+        .current_dir(workspace())
+        .args(["build", "--release"])
+        .args(
+            packages
+                .iter()
+                .map(|package| format!("--package={package}")),
+        );
     run(cargo.args((device != Device::Cpu).then(|| format!("--features={device}"))))?;
     Ok(target_folder()?.join("release"))
 }

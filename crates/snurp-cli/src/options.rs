@@ -72,7 +72,7 @@ impl Models {
 pub struct Destination {
     /// The file to write, once it is complete [default: standard output]
     #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
 }
 
 impl Destination {

@@ -37,8 +37,3 @@ impl Reporter {
         bar.with_style(style).with_finish(ProgressFinish::AndClear)
     }
 }
-
-/// A ratio with `digits` decimals, or a dash where it is undefined.
-pub fn ratio(value: Option<f64>, digits: usize) -> String {
-    value.map_or("-".into(), |value| format!("{value:.digits$}"))
-}

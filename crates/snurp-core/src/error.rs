@@ -23,6 +23,17 @@ pub enum Error {
         /// The given count.
         found: usize,
     },
+    /// No layer has this name.
+    #[error("the model has no layer {name:?}; its layers are {known}")]
+    UnknownLayer {
+        /// What was asked for.
+        name: String,
+        /// The names that there are.
+        known: String,
+    },
+    /// DeepSHAP was asked of a network that it cannot see into.
+    #[error("DeepSHAP has no rule for recurrent layers or scans")]
+    NoRule,
     /// This build lacks the device's feature.
     #[error("this build has no {0} support; rebuild with `--features {0}`, or use the cpu device")]
     NotBuilt(Device),

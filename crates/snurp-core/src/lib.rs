@@ -23,6 +23,8 @@
 
 mod device;
 mod error;
+#[cfg(feature = "autodiff")]
+pub mod explain;
 mod input;
 mod interpret;
 #[cfg(feature = "autodiff")]

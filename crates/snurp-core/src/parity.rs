@@ -50,10 +50,10 @@ impl Parity {
 
     /// Weights to compare with. Nothing is left at zero or one, and each batch norm's shift is
     /// raised: as it starts, a deep network is chaotic enough to blow any rounding up.
-    pub fn weights(network: &Network) -> Vec<f32> {
+    pub fn weights(network: &Network, seed: u64) -> Vec<f32> {
         let (mut weights, mut random) = (
-            network.draw_weights(1),
-            rand_pcg::Pcg64Mcg::seed_from_u64(2),
+            network.draw_weights(seed),
+            rand_pcg::Pcg64Mcg::seed_from_u64(!seed),
         );
         for parameter in network
             .parameters()
@@ -66,6 +66,22 @@ impl Parity {
                 .for_each(|weight| *weight += raised + random.random_range(-0.3..0.3));
         }
         weights
+    }
+
+    /// The same weights, but with the batch-norm statistics of these inputs, so that no output
+    /// saturates.
+    pub fn settled_weights(network: &Network, inputs: &[Input], seed: u64) -> Result<Vec<f32>> {
+        let (mut weights, mut found) = (Self::weights(network, seed), Gradients::default());
+        Learner::new(network, &weights, Device::Cpu)?.gradients(
+            inputs,
+            Mode::Training { seed },
+            &mut found,
+            |_, _| {},
+        );
+        found.statistics.iter().for_each(|(offset, values)| {
+            weights[*offset..][..values.len()].copy_from_slice(values)
+        });
+        Ok(weights)
     }
 
     /// Predicts, and differentiates a random weighted sum of the outputs, on both devices.

@@ -21,7 +21,7 @@ fn check([batch, length, channels]: [usize; 3], layers: impl Fn(&mut Layers, Ten
     let network = net.finish(&[output]).unwrap();
 
     let mut random = Pcg64Mcg::seed_from_u64(7);
-    let weights = Parity::weights(&network);
+    let weights = Parity::weights(&network, 1);
     let mut rows = || {
         (0..batch * length)
             .map(|_| random.random_range(0..ROWS as u16))

@@ -27,6 +27,7 @@ mod error;
 mod ranking;
 mod ratio;
 mod reliability;
+mod table;
 mod whole_gene;
 
 pub use calibration::Calibration;
@@ -37,4 +38,5 @@ pub use error::{Error, Result};
 pub use ranking::{Detection, OperatingPoint, Ranking};
 pub use ratio::mean;
 pub use reliability::{ReliabilityBin, reliability};
+pub use table::Table;
 pub use whole_gene::{TopPercent, WholeGene};

@@ -59,6 +59,12 @@ impl Regions {
             .map(|place| &self.contigs[place].1)
     }
 
+    /// Whether a stretch of a contig lies wholly inside the regions.
+    pub fn covers(&self, contig_name: &str, stretch: Interval) -> bool {
+        self.on(contig_name)
+            .is_some_and(|spans| spans.within(stretch).next() == Some(stretch))
+    }
+
     /// Every contig's name and regions, sorted by name.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Spans)> {
         self.contigs

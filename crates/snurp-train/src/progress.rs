@@ -19,6 +19,13 @@ pub struct Record {
     pub figures: BTreeMap<String, f64>,
 }
 
+impl Record {
+    /// The records that a model's card holds; none for a model that was not trained here.
+    pub fn history(card: &snurp_models::Card) -> Vec<Self> {
+        Vec::deserialize(&card.provenance.history).unwrap_or_default()
+    }
+}
+
 /// Something that happened.
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {

@@ -17,14 +17,24 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `train` | the modules `datasets` and `train` |
+//! | `interpret` | the module `interpret`, with all that `plot` adds |
+//! | `plot` | the modules `plot` and `report` |
+//! | `foreign` | reading Deep Splicer's Keras weights |
 //! | `cuda` | [`Device::Cuda`] |
 //! | `wgpu` | [`Device::Wgpu`] |
 
+#[cfg(feature = "plot")]
+pub mod report;
+
 pub use snurp_core::Device;
-#[cfg(feature = "train")]
+#[cfg(any(feature = "train", feature = "interpret"))]
 pub use snurp_datasets as datasets;
+#[cfg(feature = "interpret")]
+pub use snurp_interpret as interpret;
 pub use snurp_metrics as metrics;
 pub use snurp_models::{self as models, DEFAULT_MODEL, Model};
+#[cfg(feature = "plot")]
+pub use snurp_plot as plot;
 pub use snurp_predict::{self as predict, Error, Result, ScanOptions, Scanner};
 pub use snurp_seqio::{self as seqio, Call, Site, SiteKind, Strand};
 #[cfg(feature = "train")]

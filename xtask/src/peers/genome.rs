@@ -9,40 +9,87 @@ use snurp::seqio::{FastaReader, Genome};
 use snurp::train::Recipe;
 use snurp::{Device, ScanOptions, Scanner, Strand};
 
+use super::FORMS;
 use super::inputs::{codes, write_fasta};
 use super::process::{Bench, best_of};
 use super::report::{Results, Row, Scaling, Side};
 
 pub fn measure(bench: &Bench, data: Option<&Path>, results: &mut Results) -> Result<()> {
     let (excerpt, genome) = (crate::excerpt()?, bench.path("genome.fa"));
-    let whole = codes(&excerpt, Strand::Forward, 0, excerpt.genome().bases() as usize);
+    let whole = codes(
+        &excerpt,
+        Strand::Forward,
+        0,
+        excerpt.genome().bases() as usize,
+    );
     match data {
-        Some(data) => drop(std::fs::copy(data.join("genomes/arabidopsis/genome.fa.gz"), &genome)?),
+        Some(data) => drop(std::fs::copy(
+            data.join("genomes/arabidopsis/genome.fa.gz"),
+            &genome,
+        )?),
         None => write_fasta(&genome, [whole.repeat(160)])?,
     }
     let bases = Genome::read(&genome)?.bases() as usize;
     let scan = |threads| bench.ours("scan genome.fa -o ours.bed", threads);
     let command = best_of(2, || scan(bench.threads))?;
-    let mut row = Row { work: "`eukaryote` against SpliceAI-10k, bases scanned".into(), ours: Side::ours(bases, &command), torch: None, onnx: None };
+    let mut row = Row {
+        work: "`eukaryote` against SpliceAI-10k, bases scanned".into(),
+        ours: Side::ours(bases, &command),
+        torch: None,
+        onnx: None,
+    };
     if bench.device == Device::Cpu {
-        let job = json!({ "onnx": "spliceai.onnx", "windows": "gene.fa", "output": "theirs.tsv" });
+        let job = json!({ "onnx": FORMS, "windows": "gene.fa", "output": "theirs.tsv" });
         bench.peer("with_torch", "export_spliceai", job.clone())?;
-        row.onnx = Some(Side::peer(&bench.peer("with_onnx", "scan", job.clone())?)?);
-        let library = bench.library(|| Ok(Scanner::open(snurp::DEFAULT_MODEL)?.scan_fasta(FastaReader::open(&genome)?, &ScanOptions::default(), |_| Ok(())).map(drop)?))?;
-        results.scalings.push(Scaling { work: "`eukaryote`, scan".into(), command: command.seconds, library, alone: scan(1)?.seconds });
+        row.onnx = Some(Side::peer(&bench.peer(
+            "with_onnx",
+            "scan",
+            job.clone(),
+        )?)?);
+        let library = bench.library(|| {
+            Ok(Scanner::open(snurp::DEFAULT_MODEL)?
+                .scan_fasta(FastaReader::open(&genome)?, &ScanOptions::default(), |_| {
+                    Ok(())
+                })
+                .map(drop)?)
+        })?;
+        results.scalings.push(Scaling {
+            work: "`eukaryote`, scan".into(),
+            command: command.seconds,
+            library,
+            alone: scan(1)?.seconds,
+        });
 
         write_fasta(&bench.path("gene.fa"), [whole[..5000].to_vec()])?;
         let ours = best_of(5, || bench.ours("scan gene.fa -o ours.bed", bench.threads))?;
         let peer = best_of(3, || bench.peer("with_onnx", "scan_file", job.clone()))?;
-        results.starts.push(("`eukaryote` against SpliceAI-10k, 5 kb".into(), ours.seconds, peer.seconds));
+        results.starts.push((
+            "`eukaryote` against SpliceAI-10k, 5 kb".into(),
+            ours.seconds,
+            peer.seconds,
+        ));
     }
 
-    for (from, to) in crate::excerpt_files().into_iter().zip(["excerpt.fa.gz", "excerpt.gff3.gz"]) {
+    for (from, to) in crate::excerpt_files()
+        .into_iter()
+        .zip(["excerpt.fa.gz", "excerpt.gff3.gz"])
+    {
         std::fs::copy(from, bench.path(to))?;
     }
-    let (steps, recipe) = ((150.0 * bench.seconds) as usize, Recipe::for_architecture(&Architecture::named("snurpnet")?));
-    let train = bench.ours(&format!("train --genome excerpt.fa.gz --annotation excerpt.gff3.gz --steps {steps} -o trained"), bench.threads)?;
-    results.genome_training = Some((Side::ours(steps * recipe.batch * recipe.crop, &train).rate, 2.0 * row.ours.rate));
+    let (steps, recipe) = (
+        (150.0 * bench.seconds) as usize,
+        Recipe::for_architecture(&Architecture::named("snurpnet")?),
+    );
+    let train = bench.ours(
+        &format!(
+            "train --genome excerpt.fa.gz --annotation excerpt.gff3.gz --steps {steps} -o trained"
+        ),
+        bench.threads,
+    )?;
+    results.genome_training = Some((
+        Side::ours(steps * recipe.batch * recipe.crop, &train).rate,
+        2.0 * row.ours.rate,
+    ));
     results.rows.push(row);
     Ok(())
 }

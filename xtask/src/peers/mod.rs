@@ -16,7 +16,11 @@ use snurp::Device;
 use snurp::models::Architecture;
 
 use self::process::Bench;
+pub use self::process::measure;
 use crate::workspace;
+
+/// The files of a twin with one-dimensional layers, and with two-dimensional ones.
+const FORMS: [&str; 2] = ["1-D.onnx", "2-D.onnx"];
 
 #[derive(Args)]
 pub struct Peers {
@@ -47,11 +51,19 @@ pub struct Peers {
 
 impl Peers {
     pub fn run(&self, data: Option<&Path>) -> Result<()> {
-        let chosen = self.only.iter().map(|name| Architecture::named(name)).collect::<Result<Vec<_>, _>>()?;
+        let chosen = self
+            .only
+            .iter()
+            .map(|name| Architecture::named(name))
+            .collect::<Result<Vec<_>, _>>()?;
         let bench = Bench::new(self)?;
         let versions = bench.peer("with_torch", "versions", json!({}))?.answer;
         let mut results = report::Results::default();
-        for architecture in if chosen.is_empty() { Architecture::all() } else { chosen } {
+        for architecture in if chosen.is_empty() {
+            Architecture::all()
+        } else {
+            chosen
+        } {
             eprintln!("timing {}", architecture.name());
             match architecture.reads_windows() {
                 true => windows::measure(&bench, architecture, &mut results)?,
@@ -61,7 +73,10 @@ impl Peers {
         let tables = results.markdown(&bench, versions.as_str().unwrap_or_default());
         println!("{tables}");
         if self.only.is_empty() && self.device == Device::Cpu {
-            ensure!(data.is_some(), "the page needs the Arabidopsis genome; give --data DIR or set SNURP_DATA");
+            ensure!(
+                data.is_some(),
+                "the page needs the Arabidopsis genome; give --data DIR or set SNURP_DATA"
+            );
             report::write_page(&workspace().join("docs/performance.md"), &tables)?;
         }
         Ok(())

@@ -18,12 +18,23 @@ pub struct Side {
 
 impl Side {
     pub fn ours(items: usize, process: &Finished) -> Self {
-        Self { rate: items as f64 / process.seconds, megabytes: process.megabytes, settings: String::new() }
+        Self {
+            rate: items as f64 / process.seconds,
+            megabytes: process.megabytes,
+            settings: String::new(),
+        }
     }
 
     pub fn peer(process: &Finished) -> Result<Self> {
-        let settings = format!(" ({})", process.answer["settings"].as_str().unwrap_or_default());
-        Ok(Self { rate: process.number("rate")?, megabytes: process.megabytes, settings })
+        let settings = format!(
+            " ({})",
+            process.answer["settings"].as_str().unwrap_or_default()
+        );
+        Ok(Self {
+            rate: process.number("rate")?,
+            megabytes: process.megabytes,
+            settings,
+        })
     }
 }
 
@@ -64,31 +75,84 @@ pub struct Results {
 fn table(title: &str, header: &str, rows: impl Iterator<Item = String>) -> String {
     let rows: String = rows.map(|row| format!("| {row} |\n")).collect();
     let rule = "---:|".repeat(header.matches('|').count());
-    if rows.is_empty() { rows } else { format!("\n### {title}\n\n| {header} |\n|---|{rule}\n{rows}") }
+    if rows.is_empty() {
+        rows
+    } else {
+        format!("\n### {title}\n\n| {header} |\n|---|{rule}\n{rows}")
+    }
 }
 
 fn processor() -> Option<String> {
     let text = std::fs::read_to_string("/proc/cpuinfo").ok()?;
-    let field = |name: &str| text.lines().filter_map(|line| line.split_once(':')).find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim());
-    Some(format!("{} (family {}, model {})", field("model name")?, field("cpu family")?, field("model")?))
+    let field = |name: &str| {
+        text.lines()
+            .filter_map(|line| line.split_once(':'))
+            .find(|(key, _)| key.trim() == name)
+            .map(|(_, value)| value.trim())
+    };
+    Some(format!(
+        "{} (family {}, model {})",
+        field("model name")?,
+        field("cpu family")?,
+        field("model")?
+    ))
 }
 
 impl Results {
     pub fn markdown(&self, bench: &Bench, versions: &str) -> String {
-        let rate = |side: Option<&Side>| side.map_or(String::new(), |side| format!("{}{}", HumanCount(side.rate as u64), side.settings));
-        let rows = self.rows.iter().map(|Row { work, ours, torch, onnx }| {
-            let fastest = torch.iter().chain(onnx).map(|side| side.rate).reduce(f64::max);
-            let ratio = fastest.map_or(String::new(), |fastest| format!("**{:.2}**", ours.rate / fastest));
-            let theirs = torch.as_ref().map_or(String::new(), |torch| format!(" / {:.0}", torch.megabytes));
-            let [own, torch, onnx] = [Some(ours), torch.as_ref(), onnx.as_ref()].map(rate);
-            format!("{work} | {own} | {torch} | {onnx} | {ratio} | {:.0}{theirs}", ours.megabytes)
-        });
+        let rate = |side: Option<&Side>| {
+            side.map_or(String::new(), |side| {
+                format!("{}{}", HumanCount(side.rate as u64), side.settings)
+            })
+        };
+        let rows = self.rows.iter().map(
+            |Row {
+                 work,
+                 ours,
+                 torch,
+                 onnx,
+             }| {
+                let fastest = torch
+                    .iter()
+                    .chain(onnx)
+                    .map(|side| side.rate)
+                    .reduce(f64::max);
+                let ratio = fastest.map_or(String::new(), |fastest| {
+                    format!("**{:.2}**", ours.rate / fastest)
+                });
+                let theirs = torch
+                    .as_ref()
+                    .map_or(String::new(), |torch| format!(" / {:.0}", torch.megabytes));
+                let [own, torch, onnx] = [Some(ours), torch.as_ref(), onnx.as_ref()].map(rate);
+                format!(
+                    "{work} | {own} | {torch} | {onnx} | {ratio} | {:.0}{theirs}",
+                    ours.megabytes
+                )
+            },
+        );
         let training = self.genome_training.map_or(String::new(), |(training, scanning)| {
             format!("\nSnurpNet trains on {:.2} Mb a second, which is {:.2} of the rate at which it scans one strand.\n", training / 1e6, training / scanning)
         });
-        let starts = self.starts.iter().map(|(work, ours, peer)| format!("{work} | {:.0} | {:.0} | **{:.1}**", 1e3 * ours, 1e3 * peer, peer / ours));
-        let scalings = self.scalings.iter().map(|row| format!("{} | {:.2} | {:.2}", row.work, row.command / row.library, row.alone / row.command));
-        let agreements = self.agreements.iter().map(|row| format!("{} | {:.0e} | {:.0e}", row.name, row.outputs, row.gradients));
+        let starts = self.starts.iter().map(|(work, ours, peer)| {
+            format!(
+                "{work} | {:.0} | {:.0} | **{:.1}**",
+                1e3 * ours,
+                1e3 * peer,
+                peer / ours
+            )
+        });
+        let scalings = self.scalings.iter().map(|row| {
+            format!(
+                "{} | {:.2} | {:.2}",
+                row.work,
+                row.command / row.library,
+                row.alone / row.command
+            )
+        });
+        let agreements = self
+            .agreements
+            .iter()
+            .map(|row| format!("{} | {:.0e} | {:.0e}", row.name, row.outputs, row.gradients));
         let processor = processor().unwrap_or_else(|| std::env::consts::ARCH.into());
         [
             format!("Measured on the {} device, with {} threads of an {processor} and {}, against {versions}.\n", bench.device, bench.threads, Isa::current().name()),
@@ -104,9 +168,17 @@ impl Results {
 
 /// Replaces the part of the page between its two markers.
 pub fn write_page(path: &Path, tables: &str) -> Result<()> {
-    const MARKERS: [&str; 2] = ["<!-- cargo xtask peers writes from here -->\n", "<!-- to here -->\n"];
+    const MARKERS: [&str; 2] = [
+        "<!-- cargo xtask peers writes from here -->\n",
+        "<!-- to here -->\n",
+    ];
     let page = std::fs::read_to_string(path).with_context(|| path.display().to_string())?;
-    let parts = page.split_once(MARKERS[0]).and_then(|(before, rest)| Some((before, rest.split_once(MARKERS[1])?.1)));
+    let parts = page
+        .split_once(MARKERS[0])
+        .and_then(|(before, rest)| Some((before, rest.split_once(MARKERS[1])?.1)));
     let (before, after) = parts.with_context(|| format!("{} lacks its markers", path.display()))?;
-    Ok(std::fs::write(path, [before, MARKERS[0], tables, MARKERS[1], after].concat())?)
+    Ok(std::fs::write(
+        path,
+        [before, MARKERS[0], tables, MARKERS[1], after].concat(),
+    )?)
 }

@@ -9,6 +9,7 @@ use snurp::train::Recipe;
 use snurp::{Device, Model, Scanner, Strand};
 use snurp_core::{Gradients, Learner, Mode, Parity, Role};
 
+use super::FORMS;
 use super::inputs::{self, write_fasta};
 use super::process::{Bench, Finished, best_of};
 use super::report::{Agreement, Results, Row, Scaling, Side};
@@ -28,21 +29,33 @@ struct Case<'a> {
 
 pub fn measure(bench: &Bench, architecture: Architecture, results: &mut Results) -> Result<()> {
     let (name, card) = (architecture.name(), Card::published(architecture));
-    let Some(spec) = card.window.clone() else { return Ok(()) };
-    let case = Case { bench, excerpt: crate::excerpt()?, name, model: model(card)?, spec };
+    let Some(spec) = card.window.clone() else {
+        return Ok(());
+    };
+    let case = Case {
+        bench,
+        excerpt: crate::excerpt()?,
+        name,
+        model: model(card)?,
+        spec,
+    };
     std::fs::write(bench.path("model"), case.model.to_bytes()?)?;
-    write_fasta(&bench.path("small.fa"), inputs::windows(&case.excerpt, case.spec.length, SMALL))?;
+    write_fasta(
+        &bench.path("small.fa"),
+        inputs::windows(&case.excerpt, case.spec.length, SMALL),
+    )?;
     case.check(results)?;
     case.classify(results)?;
     case.train(results)
 }
 
-/// Random weights, with the statistics that they give a batch, so that no output saturates.
+/// A model with random weights.
 fn model(card: Card) -> Result<Model> {
-    let (network, mut found) = (card.network(Purpose::Train)?, Gradients::default());
-    let mut weights = Parity::weights(&network);
-    Learner::new(&network, &weights, Device::Cpu)?.gradients(&card.random_inputs(16, 0), Mode::Training { seed: 0 }, &mut found, |_, _| {});
-    found.statistics.iter().for_each(|(offset, values)| weights[*offset..][..values.len()].copy_from_slice(values));
+    let weights = Parity::settled_weights(
+        &card.network(Purpose::Train)?,
+        &card.random_inputs(16, 0),
+        1,
+    )?;
     Ok(Model::with_weights(card, weights)?)
 }
 
@@ -50,7 +63,11 @@ impl Case<'_> {
     /// The last columns of a table of probabilities.
     fn probabilities(&self, file: &str) -> Result<Vec<f32>> {
         let text = std::fs::read_to_string(self.bench.path(file))?;
-        Ok(text.lines().flat_map(|line| line.rsplit('\t').take(self.spec.classes())).filter_map(|field| field.parse().ok()).collect())
+        Ok(text
+            .lines()
+            .flat_map(|line| line.rsplit('\t').take(self.spec.classes()))
+            .filter_map(|field| field.parse().ok())
+            .collect())
     }
 
     /// Compares outputs and gradients, and times both sides on the small input.
@@ -58,28 +75,74 @@ impl Case<'_> {
         let (bench, network) = (self.bench, self.model.card.network(Purpose::Train)?);
         // Training mode tries batch norm's gradient. Dropout's masks would differ, but no
         // architecture has both.
-        let training = network.parameters().iter().any(|parameter| parameter.role == Role::Statistic);
-        let mode = if training { Mode::Training { seed: 0 } } else { Mode::Inference };
-        let (codes, mut found) = (inputs::windows(&self.excerpt, self.spec.length, COMPARED).flatten().collect::<Vec<_>>(), Gradients::default());
-        Learner::new(&network, self.model.weights(), bench.device)?.gradients(&encode_windows(&codes, COMPARED), mode, &mut found, |_, d_outputs| {
-            d_outputs.iter_mut().for_each(|d_output| d_output.iter_mut().step_by(2 * self.spec.classes()).for_each(|d| *d = 1.0));
-        });
-        std::fs::write(bench.path("gradients"), Model::with_weights(self.model.card.clone(), found.weights)?.to_bytes()?)?;
-        let job = json!({ "model": "model", "onnx": "model.onnx", "windows": "small.fa", "output": "theirs.tsv", "gradients": "gradients", "batch": COMPARED, "training": training });
-        let gradients = bench.peer("with_torch", "check", job.clone())?.number("gradients")?;
+        let training = network
+            .parameters()
+            .iter()
+            .any(|parameter| parameter.role == Role::Statistic);
+        let mode = if training {
+            Mode::Training { seed: 0 }
+        } else {
+            Mode::Inference
+        };
+        let (codes, mut found) = (
+            inputs::windows(&self.excerpt, self.spec.length, COMPARED)
+                .flatten()
+                .collect::<Vec<_>>(),
+            Gradients::default(),
+        );
+        Learner::new(&network, self.model.weights(), bench.device)?.gradients(
+            &encode_windows(&codes, COMPARED),
+            mode,
+            &mut found,
+            |_, d_outputs| {
+                d_outputs.iter_mut().for_each(|d_output| {
+                    d_output
+                        .iter_mut()
+                        .step_by(2 * self.spec.classes())
+                        .for_each(|d| *d = 1.0)
+                });
+            },
+        );
+        std::fs::write(
+            bench.path("gradients"),
+            Model::with_weights(self.model.card.clone(), found.weights)?.to_bytes()?,
+        )?;
+        let job = json!({ "model": "model", "onnx": FORMS, "windows": "small.fa", "output": "theirs.tsv", "gradients": "gradients", "batch": COMPARED, "training": training });
+        let gradients = bench
+            .peer("with_torch", "check", job.clone())?
+            .number("gradients")?;
         let mut theirs = self.probabilities("theirs.tsv")?;
 
-        let ours = best_of(5, || bench.ours("classify small.fa --model model -o ours.tsv", bench.threads))?;
+        let ours = best_of(5, || {
+            bench.ours("classify small.fa --model model -o ours.tsv", bench.threads)
+        })?;
         if bench.device == Device::Cpu {
             let peer = best_of(3, || bench.peer("with_onnx", "classify_file", job.clone()))?;
             theirs.extend(self.probabilities("theirs.tsv")?);
-            results.starts.push((format!("{}, {SMALL} windows", self.name), ours.seconds, peer.seconds));
+            results.starts.push((
+                format!("{}, {SMALL} windows", self.name),
+                ours.seconds,
+                peer.seconds,
+            ));
         }
         let ours = self.probabilities("ours.tsv")?;
-        let outputs = theirs.iter().zip(ours.iter().cycle()).map(|(theirs, ours)| (theirs - ours).abs()).fold(0.0, f32::max);
-        let whole = ours.len() == SMALL * self.spec.classes() && theirs.len().is_multiple_of(ours.len());
-        ensure!(whole && outputs <= 1e-4 && gradients <= Parity::DEEP.into(), "{}: probabilities differ by {outputs}, gradients by {gradients}", self.name);
-        results.agreements.push(Agreement { name: self.name, outputs, gradients });
+        let outputs = theirs
+            .iter()
+            .zip(ours.iter().cycle())
+            .map(|(theirs, ours)| (theirs - ours).abs())
+            .fold(0.0, f32::max);
+        let whole =
+            ours.len() == SMALL * self.spec.classes() && theirs.len().is_multiple_of(ours.len());
+        ensure!(
+            whole && outputs <= 1e-4 && gradients <= Parity::DEEP.into(),
+            "{}: probabilities differ by {outputs}, gradients by {gradients}",
+            self.name
+        );
+        results.agreements.push(Agreement {
+            name: self.name,
+            outputs,
+            gradients,
+        });
         Ok(())
     }
 
@@ -96,41 +159,92 @@ impl Case<'_> {
     fn classify(&self, results: &mut Results) -> Result<()> {
         let (bench, length) = (self.bench, self.spec.length);
         let run = |count: usize, threads| -> Result<Finished> {
-            write_fasta(&bench.path("large.fa"), inputs::windows(&self.excerpt, length, count))?;
+            write_fasta(
+                &bench.path("large.fa"),
+                inputs::windows(&self.excerpt, length, count),
+            )?;
             bench.ours("classify large.fa --model model -o ours.tsv", threads)
         };
         let count = 1024.max((1024.0 * bench.seconds / run(1024, bench.threads)?.seconds) as usize);
         let ours = Side::ours(count, &run(count, bench.threads)?);
-        if matches!(self.name, "dranetsplicer" | "deep-splicer" | "bilstm-gru") && bench.device == Device::Cpu {
+        if matches!(self.name, "dranetsplicer" | "deep-splicer" | "bilstm-gru")
+            && bench.device == Device::Cpu
+        {
             let library = bench.library(|| {
                 let scanner = Scanner::open(bench.path("model"))?;
-                Ok(scanner.classify_records(WindowReader::open(&bench.path("large.fa"))?, "", |_, _| Ok(())).map(drop)?)
+                Ok(scanner
+                    .classify_records(WindowReader::open(&bench.path("large.fa"))?, "", |_, _| {
+                        Ok(())
+                    })
+                    .map(drop)?)
             })?;
             let alone = run(count, 1)?.seconds;
-            results.scalings.push(Scaling { work: format!("{}, classify", self.name), command: count as f64 / ours.rate, library, alone });
+            results.scalings.push(Scaling {
+                work: format!("{}, classify", self.name),
+                command: count as f64 / ours.rate,
+                library,
+                alone,
+            });
         }
         let heavy = self.model.network().multiply_accumulates() > 50_000_000;
-        let batches: &[usize] = if bench.device != Device::Cpu { &[256, 1024] } else if heavy { &[8, 32] } else { &[16, 64, 256] };
-        let job = json!({ "onnx": "model.onnx", "windows": "large.fa", "batches": batches });
-        let onnx = (bench.device == Device::Cpu).then(|| Side::peer(&bench.peer("with_onnx", "classify", job)?)).transpose()?;
-        let row = Row { work: format!("{}, classify", self.name), ours, torch: Some(self.torch(false, batches)?), onnx };
+        let batches: &[usize] = if bench.device != Device::Cpu {
+            &[256, 1024]
+        } else if heavy {
+            &[8, 32]
+        } else {
+            &[16, 64, 256]
+        };
+        let job = json!({ "onnx": FORMS, "windows": "large.fa", "batches": batches });
+        let onnx = (bench.device == Device::Cpu)
+            .then(|| Side::peer(&bench.peer("with_onnx", "classify", job)?))
+            .transpose()?;
+        let row = Row {
+            work: format!("{}, classify", self.name),
+            ours,
+            torch: Some(self.torch(false, batches)?),
+            onnx,
+        };
         if self.name == "deep-splicer" {
             let bases = 300_000.min(count);
-            write_fasta(&bench.path("contig.fa"), [inputs::codes(&self.excerpt, Strand::Forward, 0, bases)])?;
-            let scan = bench.ours("scan contig.fa --model model --all-positions --min-prob 0.999 -o ours.bed", bench.threads)?;
-            results.rows.push(Row { work: "deep-splicer, scan of all positions".into(), ours: Side::ours(2 * bases, &scan), ..row.clone() });
+            write_fasta(
+                &bench.path("contig.fa"),
+                [inputs::codes(&self.excerpt, Strand::Forward, 0, bases)],
+            )?;
+            let scan = bench.ours(
+                "scan contig.fa --model model --all-positions --min-prob 0.999 -o ours.bed",
+                bench.threads,
+            )?;
+            results.rows.push(Row {
+                work: "deep-splicer, scan of all positions".into(),
+                ours: Side::ours(2 * bases, &scan),
+                ..row.clone()
+            });
         }
         results.rows.push(row);
         Ok(())
     }
 
     fn train(&self, results: &mut Results) -> Result<()> {
-        let (bench, batch) = (self.bench, Recipe::for_architecture(&self.model.card.architecture).batch);
+        let (bench, batch) = (
+            self.bench,
+            Recipe::for_architecture(&self.model.card.architecture).batch,
+        );
         inputs::write_dataset(bench, &self.excerpt, &self.spec)?;
         let torch = self.torch(true, &[batch])?;
         let steps = 10.max((3.0 * bench.seconds * torch.rate) as usize / batch);
-        let ours = bench.ours(&format!("train --dataset set --arch {} --steps {steps} -o trained", self.name), bench.threads)?;
-        results.rows.push(Row { work: format!("{}, train", self.name), ours: Side::ours(steps * batch, &ours), torch: Some(torch), onnx: None });
+        let ours = bench.ours(
+            &format!(
+                "train --dataset set --arch {} --steps {steps} -o trained",
+                self.name
+            ),
+            bench.threads,
+        )?;
+        results.rows.push(Row {
+            work: format!("{}, train", self.name),
+            ours: Side::ours(steps * batch, &ours),
+            torch: Some(torch),
+            onnx: None,
+        });
         Ok(())
     }
 }

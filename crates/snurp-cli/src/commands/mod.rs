@@ -4,6 +4,7 @@ mod classify;
 mod dataset;
 mod evaluate;
 mod exons;
+mod explain;
 mod models;
 mod scan;
 mod train;
@@ -21,6 +22,7 @@ pub enum Command {
     Dataset(dataset::Build),
     Train(train::Train),
     Evaluate(evaluate::Evaluate),
+    Explain(explain::Explain),
     Models(models::List),
 }
 
@@ -33,6 +35,7 @@ impl Command {
             Self::Dataset(build) => build.compute.run(|| build.run(reporter)),
             Self::Train(train) => train.compute.run(|| train.run(reporter)),
             Self::Evaluate(evaluate) => evaluate.compute.run(|| evaluate.run(reporter)),
+            Self::Explain(explain) => explain.compute.run(|| explain.run(reporter)),
             Self::Models(list) => list.run(),
         }
     }

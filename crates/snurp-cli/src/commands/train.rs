@@ -12,6 +12,7 @@ use snurp::train::genomes::{self, SourceFiles};
 use snurp::train::{Event, Length, Observer, RecipeFile, Run, windows};
 
 use crate::options::{Compute, create_output, one_for_each_genome};
+use crate::pages::Pages;
 use crate::report::Reporter;
 
 /// Train a model on annotated genomes, or on a data set of windows
@@ -27,6 +28,9 @@ pub struct Train {
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
+
+    #[command(flatten)]
+    pages: Pages,
 
     /// A genome; repeat the data flags for several species
     #[arg(
@@ -108,10 +112,13 @@ impl Train {
         let files = self.sources(&recipe_file)?;
         // Fail now, and not after training, if the model could not be written.
         let others = self.init.iter().chain(&self.recipe).map(PathBuf::as_path);
-        create_output(
-            Some(&self.output),
-            files.iter().flat_map(SourceFiles::paths).chain(others),
-        )?;
+        let inputs: Vec<_> = files
+            .iter()
+            .flat_map(SourceFiles::paths)
+            .chain(others)
+            .collect();
+        create_output(Some(&self.output), inputs.iter().copied())?;
+        let pages = self.pages.create(inputs, Some(&self.output))?;
 
         let dataset = self.dataset.as_deref().map(Dataset::load).transpose()?;
         let run = Run {
@@ -135,6 +142,7 @@ impl Train {
         };
         reporter.notes(dataset.map(|dataset| format!("the split is {}", dataset.manifest.split)));
         run.save(&model, &self.output)?;
+        pages.finish(|| Ok(snurp::report::training(&model.card)))?;
         let (steps, seconds) = (
             model.card.provenance.steps,
             run.started.elapsed().as_secs_f64(),

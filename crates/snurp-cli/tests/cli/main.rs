@@ -1,6 +1,15 @@
 //! The command, as a user runs it.
 
 mod bad_input;
+#[cfg(unix)]
+#[expect(
+    dead_code,
+    reason = "shared with snurp-plot, whose tests use all of it"
+)]
+#[path = "../../../snurp-plot/tests/support/browser.rs"]
+mod browser;
+#[cfg(unix)]
+mod explain;
 mod genomes;
 mod windows;
 

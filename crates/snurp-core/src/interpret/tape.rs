@@ -42,8 +42,12 @@ impl Tape {
         self.sequences = sequences;
         self.values.resize_with(count, Buffer::default);
         self.memory.resize_with(count, Vec::new);
+        self.forget_gradients();
+    }
+
+    pub(crate) fn forget_gradients(&mut self) {
         self.spare.extend(self.gradients.drain(..).flatten());
-        self.gradients.resize_with(count, || None);
+        self.gradients.resize_with(self.values.len(), || None);
     }
 
     fn call<R>(
@@ -109,9 +113,28 @@ impl Tape {
         }
     }
 
+    pub(crate) fn send_copy(&mut self, index: usize, gradient: &[f32]) {
+        let mut buffer = self.buffer(index);
+        buffer.copy_from_slice(gradient);
+        self.send(index, buffer);
+    }
+
+    /// What a node has been sent; empty if nothing.
+    pub(crate) fn gradient(&self, index: usize) -> &[f32] {
+        self.gradients[index].as_deref().unwrap_or_default()
+    }
+
+    pub(crate) fn take(&mut self, index: usize) -> Option<Buffer> {
+        self.gradients[index].take()
+    }
+
+    pub(crate) fn release(&mut self, buffer: Buffer) {
+        self.spare.push(buffer);
+    }
+
     /// Takes a node's gradient, if it was sent any, back through its rectifier.
     pub(crate) fn open(&mut self, network: &Network, index: usize) -> Option<Flow> {
-        let (node, outer) = (&network.nodes[index], self.gradients[index].take()?);
+        let (node, outer) = (&network.nodes[index], self.take(index)?);
         let inner = node.slope.map(|_| {
             let mut inner = self.buffer(index);
             node.finish(|read| &self.values[read]).gradient(

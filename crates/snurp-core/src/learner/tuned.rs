@@ -104,9 +104,7 @@ impl Engine for Tuned {
                 .iter_mut()
                 .zip(d_output.chunks(d_output.len() / batch * size))
             {
-                let mut gradient = tape.buffer(output);
-                gradient.copy_from_slice(part);
-                tape.send(output, gradient);
+                tape.send_copy(output, part);
             }
         }
         pass.backward(&mut pieces);

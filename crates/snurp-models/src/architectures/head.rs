@@ -27,6 +27,36 @@ impl Head {
         logits.iter_mut().for_each(|logit| *logit -= total);
     }
 
+    /// The gradient of a class's probability by the logits, times a positive factor that keeps it
+    /// from vanishing when the model is sure.
+    pub fn direction(self, logits: &[f32], class: usize) -> Vec<f32> {
+        let mut logs = logits.to_vec();
+        self.log_probabilities(&mut logs);
+        let others = log_sum_exp(
+            (0..logs.len())
+                .filter(|&other| other != class)
+                .map(|other| logs[other]),
+        );
+        let slopes = logs
+            .iter()
+            .zip(logits)
+            .enumerate()
+            .map(|(term, (log, &logit))| {
+                let share = if term == class {
+                    1.0
+                } else {
+                    -(log - others).exp()
+                };
+                share
+                    * if self == Self::Softmax {
+                        1.0
+                    } else {
+                        log_sigmoid(-logit).exp()
+                    }
+            });
+        slopes.collect()
+    }
+
     /// One window's cross-entropy. Its derivative by each logit goes to `slopes`.
     pub fn loss(self, logits: &[f32], label: usize, slopes: &mut [f32]) -> f32 {
         slopes.copy_from_slice(logits);

@@ -157,8 +157,13 @@ fn every_architectures_outputs_and_gradients_agree_with_plain_burn() {
             card.network(Purpose::Train).unwrap(),
             card.random_inputs(3, 1),
         );
-        let parity =
-            Parity::measure(&network, &Parity::weights(&network), &inputs, Device::Cpu).unwrap();
+        let parity = Parity::measure(
+            &network,
+            &Parity::weights(&network, 1),
+            &inputs,
+            Device::Cpu,
+        )
+        .unwrap();
         eprintln!("{name}: {parity:?}");
         assert!(parity.holds(Parity::DEEP), "{name}: {parity:?}");
     }

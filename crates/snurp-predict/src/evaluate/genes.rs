@@ -33,13 +33,7 @@ type Gene<'a> = (usize, &'a Transcript, Interval);
 fn spliced_genes<'a>(genome: &'a AnnotatedGenome, regions: Option<&Regions>) -> Vec<Gene<'a>> {
     let mut genes = Vec::new();
     for (index, contig) in genome.genome().contigs().iter().enumerate() {
-        let inside = |span| {
-            regions.is_none_or(|regions| {
-                regions
-                    .on(&contig.name)
-                    .is_some_and(|spans| spans.within(span).next() == Some(span))
-            })
-        };
+        let inside = |span| regions.is_none_or(|regions| regions.covers(&contig.name, span));
         let mut chosen: BTreeMap<&str, &Transcript> = BTreeMap::new();
         for transcript in genome
             .transcripts_on(index)

@@ -6,12 +6,13 @@
 
 mod genes;
 mod structure;
+mod tables;
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use snurp_metrics::{Detection, Ranking};
-use snurp_seqio::{AnnotatedGenome, Call, Regions, Site, SiteKind};
+use snurp_seqio::{AnnotatedGenome, Call, Interval, Regions, Site, SiteKind};
 
 pub use self::genes::GeneMeasures;
 pub use self::structure::{Parts, Tally};
@@ -105,9 +106,28 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// The genome that is measured against.
+    pub fn genome(&self) -> &'a AnnotatedGenome {
+        self.genome
+    }
+
+    /// Whether a stretch of a contig lies wholly in the regions.
+    pub fn covers(&self, contig: usize, stretch: Interval) -> bool {
+        let name = self
+            .genome
+            .genome()
+            .contigs()
+            .get(contig)
+            .map_or("", |contig| &contig.name);
+        self.regions
+            .is_none_or(|regions| regions.covers(name, stretch))
+    }
+
     /// A contig's calls in order of site, with one call a site.
-    fn latest(&mut self, contig: usize) -> &[Call] {
-        let calls = &mut self.calls[contig];
+    pub fn calls_on(&mut self, contig: usize) -> &[Call] {
+        let Some(calls) = self.calls.get_mut(contig) else {
+            return &[];
+        };
         calls.sort_by_key(|call| call.site);
         calls.dedup_by(|later, earlier| {
             let same = later.site == earlier.site;
@@ -121,7 +141,7 @@ impl<'a> Evaluator<'a> {
     pub fn judged(&mut self, kind: SiteKind, in_genes: bool) -> Vec<(f32, bool)> {
         let (genome, mut judged) = (self.genome, Vec::new());
         for contig in 0..self.calls.len() {
-            let counted = self.latest(contig).iter().filter(|Call { site, .. }| {
+            let counted = self.calls_on(contig).iter().filter(|Call { site, .. }| {
                 site.kind == kind
                     && (!in_genes
                         || genome

@@ -49,11 +49,9 @@ impl Evaluator<'_> {
     pub fn structure(&mut self, options: &ExonOptions) -> [Parts; 2] {
         let mut places: [[BTreeSet<Place>; 2]; 2] = Default::default();
         for (index, contig) in self.genome.genome().contigs().iter().enumerate() {
-            let spans = self.regions.map(|regions| regions.on(&contig.name));
+            let regions = self.regions;
             let mut note = |kind: PartKind, side: usize, interval: Interval, strand| {
-                if spans.is_none_or(|spans| {
-                    spans.is_some_and(|spans| spans.within(interval).next() == Some(interval))
-                }) {
+                if regions.is_none_or(|regions| regions.covers(&contig.name, interval)) {
                     places[usize::from(kind == PartKind::Exon)][side].insert((
                         index,
                         interval.start,
@@ -62,7 +60,7 @@ impl Evaluator<'_> {
                     ));
                 }
             };
-            let mut calls = self.latest(index).to_vec();
+            let mut calls = self.calls_on(index).to_vec();
             calls.sort_by_key(|call| call.site.edge().start);
             options
                 .parts(contig, &calls)

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use snurp_datasets::windows::{Class, Dataset, Part};
-use snurp_metrics::Classification;
+use snurp_metrics::{Classification, Table};
 use snurp_predict::Scanner;
 
 use crate::{Error, Result};
@@ -52,38 +52,53 @@ pub fn measure(scanner: &Scanner, dataset: &Dataset, part: Part) -> Result<Measu
     })
 }
 
-impl fmt::Display for Measures {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+fn percent(share: Option<f64>) -> String {
+    share.map_or("-".into(), |share| format!("{:.2}%", 100.0 * share))
+}
+
+impl Measures {
+    /// A line on what was measured, and one with the overall figures.
+    pub fn summary(&self) -> [String; 2] {
         let Classification {
             confusion,
-            curves,
             micro_average,
             ..
         } = &self.classification;
-        let percent =
-            |share: Option<f64>| share.map_or("-".into(), |share| format!("{:.2}%", 100.0 * share));
-        let area = |area: Option<f64>| area.map_or("-".into(), |area| format!("{area:.4}"));
         let count: usize = confusion.classes.iter().map(|class| class.support).sum();
-        writeln!(
-            f,
-            "{count} {} windows of {}; split {}",
-            self.part, self.protocol, self.split
-        )?;
-        let ([accuracy, errors], [roc, pr]) = (
-            [confusion.accuracy, confusion.error_rate].map(percent),
-            [micro_average.roc_auc, micro_average.pr_auc].map(area),
+        let [accuracy, errors] = [confusion.accuracy, confusion.error_rate].map(percent);
+        let [roc, pr] =
+            [micro_average.roc_auc, micro_average.pr_auc].map(|area| Table::cell(area, 4));
+        [
+            format!(
+                "{count} {} windows of {}; split {}",
+                self.part, self.protocol, self.split
+            ),
+            format!(
+                "accuracy {accuracy}, error rate {errors}; micro-averaged ROC-AUC {roc}, PR-AUC {pr}"
+            ),
+        ]
+    }
+
+    /// A row for each class: its measures, and its row of the confusion matrix.
+    pub fn table(&self) -> Table {
+        let Classification {
+            confusion, curves, ..
+        } = &self.classification;
+        let names = [
+            "class",
+            "precision",
+            "sensitivity",
+            "specificity",
+            "F1",
+            "ROC-AUC",
+            "PR-AUC",
+        ]
+        .map(String::from);
+        let mut table = Table::new(
+            names
+                .into_iter()
+                .chain(self.classes.iter().map(|class| format!("as {class}"))),
         );
-        writeln!(
-            f,
-            "accuracy {accuracy}, error rate {errors}; micro-averaged ROC-AUC {roc}, PR-AUC {pr}\n"
-        )?;
-        write!(
-            f,
-            "class     precision  sensitivity  specificity       F1  ROC-AUC  PR-AUC  |"
-        )?;
-        self.classes
-            .iter()
-            .try_for_each(|class| write!(f, " {:>12}", format!("as {class}")))?;
         for (((class, measures), curves), counts) in self
             .classes
             .iter()
@@ -91,22 +106,28 @@ impl fmt::Display for Measures {
             .zip(curves)
             .zip(&confusion.counts)
         {
-            let [precision, sensitivity, specificity, f1] = [
+            let shares = [
                 measures.precision,
                 measures.sensitivity,
                 measures.specificity,
                 measures.f1,
             ]
             .map(percent);
-            let [roc, pr] = [curves.roc_auc, curves.pr_auc].map(area);
-            write!(
-                f,
-                "\n{class:<9} {precision:>9}  {sensitivity:>11}  {specificity:>11}  {f1:>7}  {roc:>7}  {pr:>6}  |"
-            )?;
-            counts
-                .iter()
-                .try_for_each(|count| write!(f, " {count:>12}"))?;
+            let areas = [curves.roc_auc, curves.pr_auc].map(|area| Table::cell(area, 4));
+            table.push(
+                [class.to_string()]
+                    .into_iter()
+                    .chain(shares)
+                    .chain(areas)
+                    .chain(counts.iter().map(usize::to_string)),
+            );
         }
-        Ok(())
+        table
+    }
+}
+
+impl fmt::Display for Measures {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}\n\n{}", self.summary().join("\n"), self.table())
     }
 }

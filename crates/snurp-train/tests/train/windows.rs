@@ -82,12 +82,12 @@ learns! {
     dranetsplicer_learns: "dranetsplicer", 60, 60, None;
     resnet18_learns: "resnet18", 32, 40, None;
     resnet34_learns: "resnet34", 32, 60, Some(0.002);
-    resnet50_learns: "resnet50", 32, 100, Some(0.001);
+    resnet50_learns: "resnet50", 16, 150, Some(0.0003);
     deep_splicer_learns: "deep-splicer", 261, 150, None;
     bilstm_gru_learns: "bilstm-gru", 30, 200, None;
     lstm_learns: "lstm", 30, 400, None;
     gru_learns: "gru", 30, 400, None;
-    irnn_learns: "irnn", 30, 400, None;
+    irnn_learns: "irnn", 16, 1500, None;
     splicefinder_learns: "splicefinder", 60, 200, None;
     splice2deep_learns: "splice2deep", 60, 100, Some(1e-3);
     ensemblesplice_learns: "ensemblesplice", 40, 60, None;
@@ -107,8 +107,7 @@ fn each_epoch_is_recorded_and_the_best_is_kept() {
     let (dataset, mut run) = (dataset(DONORS), run("deep-splicer", 1));
     (run.recipe.length, run.recipe.keep) = (Length::Epochs(6), Keep::BestAccuracy);
     let model = train(&run, &dataset, &mut quiet).unwrap();
-    let history: Vec<Record> =
-        serde_json::from_value(model.card.provenance.history.clone()).unwrap();
+    let history = Record::history(&model.card);
     assert!(
         history
             .iter()

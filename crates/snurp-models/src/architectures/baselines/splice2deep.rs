@@ -97,6 +97,6 @@ pub(in crate::architectures) fn combine(net: &mut Layers, members: &[Tensor]) ->
     );
     let bias = net.vector("combiner.output.bias", 1, 0.0);
     let logit = net.dense_with(&[hidden], weight, Some(bias));
-    let against_zero = net.constant(vec![1.0, 0.0], 2);
-    net.dense_with(&[logit], against_zero, None)
+    let as_two = net.constant(vec![0.5, -0.5], 2);
+    net.dense_with(&[logit], as_two, None)
 }

@@ -1,5 +1,3 @@
-mod tables;
-
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -8,12 +6,13 @@ use clap::{ArgGroup, Args};
 use serde::Serialize;
 use snurp::Scanner;
 use snurp::datasets::windows::{Dataset, Part};
-use snurp::predict::{Evaluator, Pairing};
+use snurp::predict::{Evaluator, GeneMeasures, Pairing};
 use snurp::seqio::{AnnotatedGenome, Regions};
 use snurp::train::windows::measure;
 
 use super::exons::Lengths;
 use crate::options::{Compute, Destination, Models, probability};
+use crate::pages::{OpenPages, Pages};
 use crate::report::Reporter;
 
 /// Measure a model, or any tool's calls, against an annotation or a data set
@@ -65,7 +64,7 @@ pub struct Evaluate {
     threshold: f32,
 
     /// Write Deep Splicer's whole-gene measures, for each gene
-    #[arg(long, conflicts_with_all = ["calls", "dataset"])]
+    #[arg(long, conflicts_with_all = ["calls", "dataset", "pages"])]
     per_gene: bool,
 
     /// Write JSON
@@ -74,6 +73,9 @@ pub struct Evaluate {
 
     #[command(flatten)]
     destination: Destination,
+
+    #[command(flatten)]
+    pages: Pages,
 
     #[command(flatten)]
     lengths: Lengths,
@@ -87,10 +89,17 @@ impl Evaluate {
         let inputs = [&self.genome, &self.annotation, &self.regions, &self.calls]
             .into_iter()
             .flatten();
-        let mut output = self.destination.create(inputs.chain(&self.models.models))?;
+        let inputs = inputs.chain(&self.models.models);
+        let mut output = self.destination.create(inputs.clone())?;
+        let pages = self.pages.create(
+            inputs.map(PathBuf::as_path),
+            self.destination.output.as_deref(),
+        )?;
         let text = match (&self.genome, &self.annotation, &self.dataset) {
-            (Some(genome), Some(annotation), _) => self.on_genome(genome, annotation, reporter)?,
-            (_, _, folder) => self.on_dataset(folder.as_deref().unwrap_or(Path::new("")))?,
+            (Some(genome), Some(annotation), _) => {
+                self.on_genome(genome, annotation, pages, reporter)?
+            }
+            (_, _, folder) => self.on_dataset(folder.as_deref().unwrap_or(Path::new("")), pages)?,
         };
         writeln!(output, "{text}")?;
         Ok(output.finish()?)
@@ -108,14 +117,21 @@ impl Evaluate {
         })
     }
 
-    fn on_dataset(&self, folder: &Path) -> Result<String> {
+    fn on_dataset(&self, folder: &Path, pages: OpenPages) -> Result<String> {
         let scanner = Scanner::new(&self.models.open()?, self.compute.device)?;
         let measures = measure(&scanner, &Dataset::load(folder)?, self.part)
             .map_err(|error| anyhow::anyhow!("{}: {error}", folder.display()))?;
+        pages.finish(|| Ok(snurp::report::classification(&measures)))?;
         self.text(&measures, ToString::to_string)
     }
 
-    fn on_genome(&self, genome: &Path, annotation: &Path, reporter: &Reporter) -> Result<String> {
+    fn on_genome(
+        &self,
+        genome: &Path,
+        annotation: &Path,
+        pages: OpenPages,
+        reporter: &Reporter,
+    ) -> Result<String> {
         let regions = self.regions.as_deref().map(Regions::read).transpose()?;
         let (genome, regions) = (AnnotatedGenome::read(genome, annotation)?, regions.as_ref());
         reporter.notes(genome.notes());
@@ -128,10 +144,9 @@ impl Evaluate {
         let (mut evaluator, thresholds, pairing) = match &self.calls {
             None if self.per_gene => {
                 let scanner = Scanner::new(&self.models.open()?, self.compute.device)?;
-                return self.text(
-                    &scanner.evaluate_genes(&genome, regions)?[..],
-                    tables::genes,
-                );
+                return self.text(&scanner.evaluate_genes(&genome, regions)?[..], |genes| {
+                    GeneMeasures::table(genes).tsv()
+                });
             }
             None => {
                 let scanner = self.models.scanner(self.compute.device, reporter)?;
@@ -155,9 +170,8 @@ impl Evaluate {
                 )
             }
         };
-        self.text(
-            &evaluator.finish(thresholds, &self.lengths.options(pairing))?,
-            tables::sites,
-        )
+        let measures = evaluator.finish(thresholds, &self.lengths.options(pairing))?;
+        pages.finish(|| Ok(snurp::report::evaluation(&mut evaluator, &measures)))?;
+        self.text(&measures, ToString::to_string)
     }
 }
