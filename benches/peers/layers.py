@@ -41,7 +41,9 @@ class Weights:
         shape = (kernel.shape[1] if kernel.dim() == 4 else 1, kernel.shape[0])
         pads = [same(width, stride, length) if padded else (0, 0) for width, length in zip(shape, size, strict=True)]
         even = all(before == after for before, after in pads)
-        conv = convolution(self.flat, kernel.shape[-2], kernel.shape[-1], shape, stride, (pads[0][0], pads[1][0]) if even else (0, 0))
+        conv = convolution(
+            self.flat, kernel.shape[-2], kernel.shape[-1], shape, stride, (pads[0][0], pads[1][0]) if even else (0, 0)
+        )
 
         def layout(kernel: Tensor) -> Tensor:
             return kernel.reshape(*shape[::-1], *kernel.shape[-2:]).permute(3, 2, 1, 0).reshape(conv.weight.shape)
@@ -58,8 +60,15 @@ class Weights:
         return nn.Sequential(pad(*same(width, width, length)), pool) if length and length % width else pool
 
     def norm(self, name: str) -> nn.Module:
-        norm = (nn.BatchNorm1d if self.flat else nn.BatchNorm2d)(len(self.tensors[f"{name}.gamma"]), eps=1e-3, momentum=0.01)
-        for part, target in [("gamma", norm.weight), ("beta", norm.bias), ("mean", norm.running_mean), ("variance", norm.running_var)]:
+        norm = (nn.BatchNorm1d if self.flat else nn.BatchNorm2d)(
+            len(self.tensors[f"{name}.gamma"]), eps=1e-3, momentum=0.01
+        )
+        for part, target in [
+            ("gamma", norm.weight),
+            ("beta", norm.bias),
+            ("mean", norm.running_mean),
+            ("variance", norm.running_var),
+        ]:
             self.load(f"{name}.{part}", target)
         return norm
 
@@ -86,7 +95,12 @@ class Weights:
 
         for name, way in zip(names, ["l0", "l0_reverse"], strict=False):
             getattr(layer, f"bias_hh_{way}").data.zero_()
-            for ours, theirs in [("weight", "weight_ih"), ("recurrent", "weight_hh"), ("bias", "bias_ih"), ("recurrent_bias", "bias_hh")]:
+            for ours, theirs in [
+                ("weight", "weight_ih"),
+                ("recurrent", "weight_hh"),
+                ("bias", "bias_ih"),
+                ("recurrent_bias", "bias_hh"),
+            ]:
                 if f"{name}.{ours}" in self.tensors:
                     self.load(f"{name}.{ours}", getattr(layer, f"{theirs}_{way}"), layout)
         return layer
@@ -102,7 +116,15 @@ def pad(*sides: int) -> nn.Module:
     return Apply(lambda x: nn.functional.pad(x, sides))
 
 
-def convolution(flat: bool, inputs: int, outputs: int, shape: tuple[int, int], stride: int = 1, padding: tuple[int, int] = (0, 0), dilation: int = 1) -> nn.Conv1d | nn.Conv2d:
+def convolution(
+    flat: bool,
+    inputs: int,
+    outputs: int,
+    shape: tuple[int, int],
+    stride: int = 1,
+    padding: tuple[int, int] = (0, 0),
+    dilation: int = 1,
+) -> nn.Conv1d | nn.Conv2d:
     if flat:
         return nn.Conv1d(inputs, outputs, shape[1], stride, padding[1], dilation)
     return nn.Conv2d(inputs, outputs, shape, stride, padding, (1, dilation))
@@ -113,9 +135,14 @@ class Encoding(nn.Module):
 
     table: Tensor
 
-    def __init__(self, flat: bool, order: str = "ACGT", image: bool = False, values: tuple[float, ...] = (1, 1, 1, 1)) -> None:
+    def __init__(
+        self, flat: bool, order: str = "ACGT", image: bool = False, values: tuple[float, ...] = (1, 1, 1, 1)
+    ) -> None:
         super().__init__()
-        self.register_buffer("table", torch.tensor([[float(base == letter) for letter in order] for base in "ACGTN"]) * torch.tensor(values))
+        self.register_buffer(
+            "table",
+            torch.tensor([[float(base == letter) for letter in order] for base in "ACGTN"]) * torch.tensor(values),
+        )
         self.flat, self.image = flat, image
 
     def forward(self, codes: Tensor) -> Tensor:

@@ -69,7 +69,11 @@ def resnet(w: Weights) -> nn.Module:
 
 
 def deep_splicer(w: Weights) -> nn.Module:
-    units = [Sequential(w.unit(f"block{block}.{unit}"), w.pool("Max", 2)) for block in range(1, 5) for unit in ("first", "second")]
+    units = [
+        Sequential(w.unit(f"block{block}.{unit}"), w.pool("Max", 2))
+        for block in range(1, 5)
+        for unit in ("first", "second")
+    ]
     head = [w.dense("dense1"), relu(), w.dense("dense2"), relu(), nn.Flatten(), w.dense("output")]
     return Sequential(Encoding(w.flat), *units, Apply(lambda x: x.flatten(2).transpose(1, 2)), *head)
 
@@ -113,12 +117,24 @@ class Peepholes(nn.Module):
 
 def one_way(w: Weights) -> nn.Module:
     kind, names = w.card["architecture"]["name"], [name for name in ("layer1", "layer2") if f"{name}.bias" in w.tensors]
-    layers = [Apply(lambda x, layer: layer(x)[0], Peepholes(w, name) if kind == "lstm" else w.recurrent(kind, [name])) for name in names]
+    layers = [
+        Apply(lambda x, layer: layer(x)[0], Peepholes(w, name) if kind == "lstm" else w.recurrent(kind, [name]))
+        for name in names
+    ]
     return Sequential(embedded(w), *layers, Apply(lambda x: x[-1]), w.dense("output"))
 
 
 def splicefinder(w: Weights) -> nn.Module:
-    return Sequential(Encoding(w.flat), w.conv("conv"), relu(), Flatten(), w.dense("dense"), relu(), nn.Dropout(0.3), w.dense("output"))
+    return Sequential(
+        Encoding(w.flat),
+        w.conv("conv"),
+        relu(),
+        Flatten(),
+        w.dense("dense"),
+        relu(),
+        nn.Dropout(0.3),
+        w.dense("output"),
+    )
 
 
 def splicerover(w: Weights) -> nn.Module:
@@ -130,7 +146,9 @@ def splicerover(w: Weights) -> nn.Module:
 
 def ensemblesplice(w: Weights) -> nn.Module:
     members: list[nn.Module] = []
-    for member, (pools, dropout) in enumerate([([1, 1, 1], 0.2), ([1, 7, 3], 0.35), ([6, 3], 0.2), ([1, 1, 3], 0.2)], 1):
+    for member, (pools, dropout) in enumerate(
+        [([1, 1, 1], 0.2), ([1, 7, 3], 0.35), ([6, 3], 0.2), ([1, 1, 3], 0.2)], 1
+    ):
         layers, length = [], w.card["window"]["length"]
         for number, pool in enumerate(pools, 1):
             layers += [w.conv(f"member{member}.conv{number}"), relu(), w.pool("Max", pool, length)]
@@ -142,7 +160,9 @@ def ensemblesplice(w: Weights) -> nn.Module:
 def splice2deep(w: Weights) -> nn.Module:
     def member(name: str, image: nn.Module, breadth: int) -> nn.Module:
         pools = [nn.MaxPool2d((breadth, pool)) for pool in (3, 3, 3, 4, 5, 6, 7, 8)]
-        branches = side_by_side([Sequential(w.conv(f"{name}.conv{width}"), pool, relu(), Flatten()) for width, pool in enumerate(pools, 1)])
+        branches = side_by_side(
+            [Sequential(w.conv(f"{name}.conv{width}"), pool, relu(), Flatten()) for width, pool in enumerate(pools, 1)]
+        )
         return Sequential(image, branches, nn.Dropout(0.1), w.dense(f"{name}.output"))
 
     def trinucleotides(codes: Tensor) -> Tensor:
@@ -153,7 +173,9 @@ def splice2deep(w: Weights) -> nn.Module:
 
     site, image = w.card["window"]["offsets"][0], Encoding(False, image=True, values=(1, 1, 1.5, 2))
     downstream = Sequential(Apply(lambda codes: codes[:, site + 2 :]), image)
-    return side_by_side([member("member1", image, 4), member("member2", Apply(trinucleotides), 1), member("member3", downstream, 4)])
+    return side_by_side(
+        [member("member1", image, 4), member("member2", Apply(trinucleotides), 1), member("member3", downstream, 4)]
+    )
 
 
 def head(w: Weights) -> nn.Module:

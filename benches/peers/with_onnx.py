@@ -30,7 +30,10 @@ def best(job: Job, inputs: list[NDArray[np.int64]], items: Callable[[NDArray[np.
     sessions = {path: session(job, path) for path in job["onnx"]}
     path = max(sessions, key=lambda path: speed(path, inputs[0]))
     codes = max(inputs, key=partial(speed, path))
-    return {"rate": speed(path, codes, 1), "settings": f"{path.removesuffix('.onnx')}, {' x '.join(map(str, codes.shape))}"}
+    return {
+        "rate": speed(path, codes, 1),
+        "settings": f"{path.removesuffix('.onnx')}, {' x '.join(map(str, codes.shape))}",
+    }
 
 
 def classify(job: Job) -> Job:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,9 @@ from twins import Peepholes, head, spliceai, twin
 def export(model: nn.Module, codes: Tensor, path: str, varying: dict[int, str]) -> None:
     import onnx  # Only here, so that it does not count towards PyTorch's memory.
 
-    torch.onnx.export(model.eval(), (codes,), path, input_names=["codes"], dynamic_axes={"codes": varying}, dynamo=False)
+    torch.onnx.export(
+        model.eval(), (codes,), path, input_names=["codes"], dynamic_axes={"codes": varying}, dynamo=False
+    )
     if layers := [module for module in model.modules() if isinstance(module, Peepholes)]:
         exported = onnx.load(path)
         for node, layer in zip([node for node in exported.graph.node if node.op_type == "LSTM"], layers, strict=True):
@@ -52,18 +55,22 @@ def check(job: Job) -> Job:
     return {"gradients": sum(float((ours - theirs).square().sum()) for ours, theirs in pairs) ** 0.5 / length}
 
 
+def in_form(model: Any, flat: bool) -> Any:
+    """Unless the twin is flat, makes its weights and its input channels-last."""
+    if not flat:
+        encoding = next(module for module in model.modules() if isinstance(module, Encoding))
+        encoding.register_forward_hook(lambda _, __, x: x.contiguous(memory_format=torch.channels_last))
+        model.to(memory_format=torch.channels_last)
+    return model
+
+
 def step(job: Job, settings: Job) -> Callable[[], object]:
     """Classifies one batch, or trains on it."""
     weights, device = Weights(job["model"], not settings["channels_last"]), job["device"]
     model: Any = twin(weights) if job["train"] else nn.Sequential(twin(weights), head(weights))
     classes = len(weights.card["window"]["kinds"]) + 1
     weights.tensors.clear()
-    model.to(device).train(job["train"])
-    if settings["channels_last"]:
-        model.to(memory_format=torch.channels_last)
-        next(module for module in model.modules() if isinstance(module, Encoding)).register_forward_hook(
-            lambda _, __, x: x.contiguous(memory_format=torch.channels_last)
-        )
+    in_form(model.to(device).train(job["train"]), not settings["channels_last"])
     codes = torch.from_numpy(read(job["windows"], settings["batch"]))
     run = torch.compile(model, options={"freezing": not job["train"]}) if settings["compile"] else model
     if not job["train"]:
@@ -104,6 +111,34 @@ def time(job: Job) -> Job:
     return {"rate": rate(step(job, settings), settings["batch"], job["seconds"]), "settings": ", ".join(words)}
 
 
+def gradcam(job: Job) -> Job:
+    """Writes Captum's maps on DRANetSplicer's last convolution, and times its fastest settings."""
+    import captum
+    from captum.attr import LayerAttribution, LayerGradCam
+
+    def mapper(flat: bool) -> Callable[[Tensor], Tensor]:
+        weights = Weights(job["model"], flat)
+        model = in_form(nn.Sequential(twin(weights), head(weights)).eval(), flat).requires_grad_(False)
+        layer = [module for module in model.modules() if isinstance(module, nn.Conv1d | nn.Conv2d)][-1]
+        # With only this layer's weights to differentiate, nothing before it is recorded.
+        method = LayerGradCam(model, layer.requires_grad_(True))
+
+        def maps(codes: Tensor) -> Tensor:
+            coarse = method.attribute(codes, target=0, relu_attributions=True).detach().flatten(2)
+            fine: Tensor = LayerAttribution.interpolate(
+                coarse / coarse.amax(2, keepdim=True).clamp(min=1e-30), (codes.shape[1],), "linear"
+            )
+            return fine
+
+        return maps
+
+    codes, mappers = torch.from_numpy(read(job["windows"])), [mapper(True), mapper(False)]
+    np.savetxt(job["output"], mappers[0](codes).numpy().reshape(-1))
+    tried = [(partial(maps, codes[:batch]), batch) for maps in mappers for batch in (8, 32)]
+    best = max(tried, key=lambda choice: rate(choice[0], choice[1], job["seconds"] / 6))
+    return {"rate": rate(*best, job["seconds"]), "settings": f"Captum {captum.__version__}"}
+
+
 def versions(_: Job) -> str:
     import onnxruntime
 
@@ -121,4 +156,4 @@ def with_threads(task: Callable[[Job], object]) -> Callable[[Job], object]:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    serve({task.__name__: with_threads(task) for task in (export_spliceai, check, tune, time, versions)})
+    serve({task.__name__: with_threads(task) for task in (export_spliceai, check, tune, time, gradcam, versions)})

@@ -68,8 +68,8 @@ impl Parity {
         weights
     }
 
-    /// The same weights, but with the batch-norm statistics of these inputs, so that no output
-    /// saturates.
+    /// The same weights, but with the batch-norm statistics of these inputs and a last bias that
+    /// centres their outputs, so that no probability saturates.
     pub fn settled_weights(network: &Network, inputs: &[Input], seed: u64) -> Result<Vec<f32>> {
         let (mut weights, mut found) = (Self::weights(network, seed), Gradients::default());
         Learner::new(network, &weights, Device::Cpu)?.gradients(
@@ -81,6 +81,13 @@ impl Parity {
         found.statistics.iter().for_each(|(offset, values)| {
             weights[*offset..][..values.len()].copy_from_slice(values)
         });
+        if let (Some(bias), [output]) = (network.parameters().last(), &network.outputs[..])
+            && bias.shape == [network.nodes[*output].shape.channels]
+        {
+            let values = Predictor::new(network, &weights, Device::Cpu)?.run(inputs, &mut Workspace::default())?.concat();
+            let share = bias.range().len() as f32 / values.len() as f32;
+            bias.range().cycle().zip(values).for_each(|(at, value)| weights[at] -= share * value);
+        }
         Ok(weights)
     }
 

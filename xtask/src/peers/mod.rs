@@ -1,6 +1,7 @@
 //! Times snurp and its peers in turn, with equal threads, weights and input, once their outputs
 //! agree.
 
+mod explanations;
 mod genome;
 mod inputs;
 mod process;

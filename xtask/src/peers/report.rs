@@ -55,6 +55,14 @@ pub struct Scaling {
     pub alone: f64,
 }
 
+pub struct Explained {
+    pub work: &'static str,
+    pub ours: Side,
+    pub peer: Side,
+    /// As a share of the largest score.
+    pub difference: f64,
+}
+
 pub struct Agreement {
     pub name: &'static str,
     pub outputs: f32,
@@ -67,6 +75,7 @@ pub struct Results {
     /// The work, our seconds and the peer's.
     pub starts: Vec<(String, f64, f64)>,
     pub scalings: Vec<Scaling>,
+    pub explanations: Vec<Explained>,
     pub agreements: Vec<Agreement>,
     /// Bases of one strand a second, in training and in a scan.
     pub genome_training: Option<(f64, f64)>,
@@ -153,11 +162,15 @@ impl Results {
             .agreements
             .iter()
             .map(|row| format!("{} | {:.0e} | {:.0e}", row.name, row.outputs, row.gradients));
+        let explanations = self.explanations.iter().map(|Explained { work, ours, peer, difference }| {
+            format!("{work} | {:.2} | {:.2}{} | **{:.2}** | {difference:.0e}", ours.rate, peer.rate, peer.settings, ours.rate / peer.rate)
+        });
         let processor = processor().unwrap_or_else(|| std::env::consts::ARCH.into());
         [
             format!("Measured on the {} device, with {} threads of an {processor} and {}, against {versions}.\n", bench.device, bench.threads, Isa::current().name()),
             table("Large inputs", "Work | snurp, a second | PyTorch | ONNX Runtime | Ratio | Peak MB, snurp / PyTorch", rows),
             training,
+            table("Explaining DRANetSplicer", "Method | snurp, windows a second | Peer | Ratio | Largest difference, of the largest score", explanations),
             table("Small inputs, from process start", "Work | snurp, ms | ONNX Runtime, ms | Ratio", starts),
             table("The library, and threads", "Work | Library's rate over the command's | Rate over that of one thread", scalings),
             table("Agreement with the twins", "Architecture | Largest difference in a probability | Relative difference in the gradient", agreements),

@@ -46,6 +46,9 @@ pub fn measure(bench: &Bench, architecture: Architecture, results: &mut Results)
     )?;
     case.check(results)?;
     case.classify(results)?;
+    if name == "dranetsplicer" && bench.device == Device::Cpu {
+        super::explanations::measure(bench, &case.excerpt, results)?;
+    }
     case.train(results)
 }
 

@@ -1,5 +1,8 @@
 //! Where a network runs. No other module names a GPU backend.
 
+#[cfg(any(feature = "cuda", feature = "wgpu"))]
+mod probe;
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -43,11 +46,21 @@ impl Device {
         match self {
             Self::Cpu | Self::Reference => Ok(work.run::<burn::backend::Flex>(Default::default())),
             #[cfg(feature = "cuda")]
-            Self::Cuda => Ok(work.run::<burn::backend::Cuda>(Default::default())),
+            Self::Cuda => self.on_gpu::<burn::backend::Cuda, W>(work, "it needs an NVIDIA driver, NVRTC on the library path, and the CUDA toolkit's headers (set CUDA_PATH)"),
             #[cfg(feature = "wgpu")]
-            Self::Wgpu => Ok(work.run::<burn::backend::Wgpu>(Default::default())),
+            Self::Wgpu => self.on_gpu::<burn::backend::Wgpu, W>(work, "it needs a Vulkan, Metal or DirectX 12 driver"),
             #[allow(unreachable_patterns, reason = "reached only when a feature is off")]
             _ => Err(Error::NotBuilt(self)),
+        }
+    }
+
+    #[cfg(any(feature = "cuda", feature = "wgpu"))]
+    fn on_gpu<B: Backend, W: OnBackend>(self, work: W, needs: &str) -> Result<W::Output> {
+        use std::sync::OnceLock;
+        static VERDICTS: [OnceLock<std::result::Result<(), String>>; 2] = [OnceLock::new(), OnceLock::new()];
+        match VERDICTS[usize::from(self == Self::Cuda)].get_or_init(probe::probe::<B>) {
+            Ok(()) => Ok(work.run::<B>(Default::default())),
+            Err(cause) => Err(Error::Device { device: self, cause: format!("{cause}; {needs}, or else use the cpu device") }),
         }
     }
 }
