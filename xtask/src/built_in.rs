@@ -1,5 +1,5 @@
 //! Rebuilding a built-in model from its recipes in `xtask/recipes`: one for each stage, in the
-//! order of their names, each starting from the model of the one before.
+//! order of their names, each starting from the mean weights of those before it.
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -27,7 +27,7 @@ pub fn train(name: &str, data: &Path) -> Result<()> {
     std::fs::create_dir_all(&work)?;
     eprintln!("{}", pseudogenes::build(data, &work.join("pseudogenes"))?);
 
-    let (mut model, mut stages) = (None, String::new());
+    let (mut models, mut stages) = (Vec::new(), String::new());
     for recipe in recipes {
         stages += &snurp::seqio::checksum(&recipe)?[..8];
         let output = work.join(&stages);
@@ -44,18 +44,20 @@ pub fn train(name: &str, data: &Path) -> Result<()> {
                 &RecipeFile::parse(
                     &std::fs::read_to_string(&recipe)?,
                     &recipe.display().to_string(),
-                    locate,
-                )?,
-                model,
-                &output,
-            )?;
+                    locate)?, mean(&models)?, &output)?;
         }
-        model = Some(Model::open(output)?);
+        models.push(Model::open(output)?);
     }
     let output = workspace().join(format!("crates/snurp-models/weights/{name}.safetensors"));
     std::fs::copy(work.join(stages), &output)?;
     eprintln!("wrote {}", output.display());
     Ok(std::fs::remove_dir_all(work)?)
+}
+
+fn mean(models: &[Model]) -> Result<Option<Model>> {
+    let Some(last) = models.last() else { return Ok(None) };
+    let mean = |at: usize| models.iter().map(|model| model.weights()[at]).sum::<f32>() / models.len() as f32;
+    Ok(Some(Model::with_weights(last.card.clone(), (0..last.weights().len()).map(mean).collect())?))
 }
 
 fn stage(recipe: &RecipeFile, init: Option<Model>, output: &Path) -> Result<()> {
