@@ -44,7 +44,11 @@ pub fn train(name: &str, data: &Path) -> Result<()> {
                 &RecipeFile::parse(
                     &std::fs::read_to_string(&recipe)?,
                     &recipe.display().to_string(),
-                    locate)?, mean(&models)?, &output)?;
+                    locate,
+                )?,
+                mean(&models)?,
+                &output,
+            )?;
         }
         models.push(Model::open(output)?);
     }
@@ -55,9 +59,16 @@ pub fn train(name: &str, data: &Path) -> Result<()> {
 }
 
 fn mean(models: &[Model]) -> Result<Option<Model>> {
-    let Some(last) = models.last() else { return Ok(None) };
-    let mean = |at: usize| models.iter().map(|model| model.weights()[at]).sum::<f32>() / models.len() as f32;
-    Ok(Some(Model::with_weights(last.card.clone(), (0..last.weights().len()).map(mean).collect())?))
+    let Some(last) = models.last() else {
+        return Ok(None);
+    };
+    let mean = |at: usize| {
+        models.iter().map(|model| model.weights()[at]).sum::<f32>() / models.len() as f32
+    };
+    Ok(Some(Model::with_weights(
+        last.card.clone(),
+        (0..last.weights().len()).map(mean).collect(),
+    )?))
 }
 
 fn stage(recipe: &RecipeFile, init: Option<Model>, output: &Path) -> Result<()> {

@@ -33,11 +33,13 @@ impl Input {
         }
     }
 
-    /// Makes this one empty sequence, keeping its memory.
-    pub fn clear(&mut self) {
+    /// Makes this one empty sequence with room for so many positions and rows, keeping its memory.
+    pub fn restart(&mut self, positions: usize, rows: usize) {
         self.batch = 1;
         self.bounds.truncate(1);
         self.rows.clear();
+        self.bounds.reserve(positions);
+        self.rows.reserve(rows);
     }
 
     /// Appends a position.

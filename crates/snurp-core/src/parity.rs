@@ -84,9 +84,14 @@ impl Parity {
         if let (Some(bias), [output]) = (network.parameters().last(), &network.outputs[..])
             && bias.shape == [network.nodes[*output].shape.channels]
         {
-            let values = Predictor::new(network, &weights, Device::Cpu)?.run(inputs, &mut Workspace::default())?.concat();
+            let values = Predictor::new(network, &weights, Device::Cpu)?
+                .run(inputs, &mut Workspace::default())?
+                .concat();
             let share = bias.range().len() as f32 / values.len() as f32;
-            bias.range().cycle().zip(values).for_each(|(at, value)| weights[at] -= share * value);
+            bias.range()
+                .cycle()
+                .zip(values)
+                .for_each(|(at, value)| weights[at] -= share * value);
         }
         Ok(weights)
     }

@@ -50,16 +50,16 @@ impl Predictor {
         if inputs.iter().all(|input| input.positions() == 0) {
             return Ok(vec![&[]; self.outputs]);
         }
-        let outputs = match &self.engine {
+        match &self.engine {
             Engine::Plan(plan) => plan.run(inputs, workspace),
             Engine::Burn(run) => {
-                workspace.kept = run(inputs)
+                workspace.outputs = run(inputs)
                     .iter()
                     .map(|output| Buffer::copy_of(output))
-                    .collect();
-                workspace.kept.iter().map(|output| &**output).collect()
+                    .collect()
             }
-        };
+        }
+        let outputs: Vec<_> = workspace.outputs.iter().map(|output| &**output).collect();
         let finite = |output: &&[f32]| {
             output
                 .iter()

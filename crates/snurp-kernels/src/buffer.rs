@@ -37,10 +37,9 @@ impl Buffer {
     /// Sets the length. The contents are unspecified afterwards.
     pub fn reuse(&mut self, len: usize) -> &mut [f32] {
         if self.start + len > self.storage.len() {
-            // Free first, so that both never count towards peak memory; the spare eighth
-            // stays untouched until a slightly longer request needs it.
+            // Free first, so that both never count towards peak memory.
             *self = Self::default();
-            *self = Self::zeros(len + len / 8);
+            *self = Self::zeros(len);
         }
         self.len = len;
         self

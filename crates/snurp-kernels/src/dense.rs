@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::gemm::{Product, Right, Segment, Start};
-use crate::packed::{Packed, transpose};
+use crate::packed::Packed;
 use crate::{Finish, channels};
 
 /// Rows summed at a time into a weight gradient, so that both operands stay in cache.
@@ -60,11 +60,10 @@ impl Dense {
         let transposed = self.transposed.get_or_init(|| {
             let mut rest = weights;
             let parts = self.widths.iter().map(|&width| {
-                let mut flipped = vec![0.0; width * self.outputs];
-                let part;
-                (part, rest) = rest.split_at(flipped.len());
-                transpose(part, self.outputs, &mut flipped);
-                Packed::new(&flipped, width)
+                Packed::transposed(
+                    rest.split_off(..width * self.outputs).unwrap_or_default(),
+                    self.outputs,
+                )
             });
             parts.collect()
         });

@@ -240,25 +240,26 @@ fn tile<S: Simd, const M: usize, const N: usize>(
         sums = [first; M];
     }
     for segment in product.segments {
-        let mut left = segment.left.as_ptr().wrapping_add(row * segment.row_stride);
-        let first = segment.right_offset + panel * right.panel_stride;
-        let mut weights = right.values.as_ptr().wrapping_add(first);
-        for _ in 0..segment.depth {
-            let mut columns = [splat(simd, 0.0); N];
-            for (n, column) in columns.iter_mut().enumerate() {
-                // SAFETY: `write` checked the last vector of the last panel of every segment.
-                let lanes = unsafe { &*weights.add(n * right.panel_stride).cast::<[f32; LANES]>() };
-                *column = Vector::load_array_ref(simd, lanes);
-            }
-            for (m, sums) in sums.iter_mut().enumerate() {
-                // SAFETY: `write` checked the last element of the last row of every segment.
-                let factor = splat(simd, unsafe { *left.add(m * segment.row_stride) });
-                for n in 0..N {
-                    sums[n] = factor.mul_add(columns[n], sums[n]);
-                }
-            }
-            left = left.wrapping_add(segment.step);
-            weights = weights.wrapping_add(right.step);
+        // Rows of 32 are common and cheap enough for addressing to matter, so they get a loop in
+        // which the strides are constants.
+        match (N, segment.row_stride, segment.step, right.step) {
+            (2, 32, 1, LANES) => accumulate(
+                simd,
+                &mut sums,
+                Segment {
+                    row_stride: 32,
+                    step: 1,
+                    ..*segment
+                },
+                Right {
+                    step: LANES,
+                    ..right
+                },
+                row,
+                panel,
+                true,
+            ),
+            _ => accumulate(simd, &mut sums, *segment, right, row, panel, false),
         }
     }
     let span = (M - 1) * stride + N * LANES;
@@ -297,6 +298,52 @@ fn tile<S: Simd, const M: usize, const N: usize>(
         );
     }
     M
+}
+
+/// Adds one segment's products to the tile at `row` and `panel`.
+#[inline(always)]
+fn accumulate<S: Simd, const M: usize, const N: usize>(
+    simd: S,
+    sums: &mut [[Vector<S>; N]; M],
+    segment: Segment,
+    right: Right,
+    row: usize,
+    panel: usize,
+    twice: bool,
+) {
+    let mut left = segment.left.as_ptr().wrapping_add(row * segment.row_stride);
+    let mut again = if twice {
+        std::hint::black_box(left)
+    } else {
+        left
+    };
+    let mut weights = right
+        .values
+        .as_ptr()
+        .wrapping_add(segment.right_offset + panel * right.panel_stride);
+    for _ in 0..segment.depth {
+        let mut columns = [splat(simd, 0.0); N];
+        for (n, column) in columns.iter_mut().enumerate() {
+            // SAFETY: `write` checked the last vector of the last panel of every segment.
+            let lanes = unsafe { &*weights.add(n * right.panel_stride).cast::<[f32; LANES]>() };
+            *column = Vector::load_array_ref(simd, lanes);
+        }
+        for (m, sums) in sums.iter_mut().enumerate() {
+            for n in 0..N {
+                // A factor that is loaded for one product alone is broadcast by that product's own
+                // instruction. Doing so in half the rows balances loads against instructions.
+                let left = if n == 1 && m % 2 == 0 { again } else { left };
+                // SAFETY: `write` checked the last element of the last row of every segment.
+                let factor = splat(simd, unsafe { *left.add(m * segment.row_stride) });
+                sums[n] = factor.mul_add(columns[n], sums[n]);
+            }
+        }
+        (left, again) = (
+            left.wrapping_add(segment.step),
+            again.wrapping_add(segment.step),
+        );
+        weights = weights.wrapping_add(right.step);
+    }
 }
 
 /// Adds a tile of `values`, whose rows are `stride` apart, to the sums.

@@ -72,7 +72,7 @@ fn exp2<S: Simd>(power: Vector<S>) -> Vector<S> {
         sum = sum.mul_add(fraction, coefficient);
     }
     let exponent: u32x16<S> = shifted.to_bits() << 23;
-    sum * Vector::from_bits(exponent + 1f32.to_bits())
+    Vector::from_bits(exponent + sum.to_bits())
 }
 
 #[inline(always)]

@@ -1,8 +1,10 @@
 //! Weights rearranged for the matrix product: panels of sixteen columns, each contiguous.
 
+use fearless_simd::prelude::*;
+
 use crate::Buffer;
 use crate::gemm::Right;
-use crate::lanes::{LANES, load, store, vectors};
+use crate::lanes::{LANES, load, splat, store, vectors};
 
 #[derive(Debug)]
 pub(crate) struct Packed {
@@ -24,6 +26,13 @@ impl Packed {
     pub(crate) fn new(matrix: &[f32], columns: usize) -> Self {
         let mut packed = Self::zeros(matrix.len() / columns, columns);
         pack(matrix, columns, &mut packed.values);
+        packed
+    }
+
+    /// Packs the transpose of a row-major `[columns, depth]` matrix.
+    pub(crate) fn transposed(matrix: &[f32], depth: usize) -> Self {
+        let mut packed = Self::zeros(depth, matrix.len() / depth);
+        transpose(matrix, depth, [LANES, depth * LANES], &mut packed.values);
         packed
     }
 
@@ -54,15 +63,26 @@ kernel! {
     }
 }
 
-/// Writes the transpose of a row-major matrix with `columns` columns.
-pub(crate) fn transpose(matrix: &[f32], columns: usize, transposed: &mut [f32]) {
-    let rows = matrix.len() / columns;
-    for (first, live) in vectors(rows) {
-        let block = &matrix[first * columns..(first + live) * columns];
-        for column in 0..columns {
-            let target = &mut transposed[column * rows + first..][..live];
-            for (value, row) in target.iter_mut().zip(block.chunks_exact(columns)) {
-                *value = row[column];
+kernel! {
+    /// Writes the transpose of a row-major matrix with `columns` columns. Its element `(row, column)`
+    /// goes to `row * steps[0] + column / 16 * steps[1] + column % 16`.
+    pub(crate) fn transpose(simd, matrix: &[f32], columns: usize, steps: [usize; 2], transposed: &mut [f32]) {
+        for (first, rows) in vectors(matrix.len() / columns) {
+            for (column, live) in vectors(columns) {
+                let mut block = [splat(simd, 0.0); LANES];
+                for (row, vector) in block.iter_mut().enumerate().take(rows) {
+                    *vector = load(simd, matrix, (first + row) * columns + column);
+                }
+                // Four perfect shuffles of sixteen vectors transpose them.
+                for _ in 0..LANES.ilog2() {
+                    let before = block;
+                    for pair in 0..LANES / 2 {
+                        (block[2 * pair], block[2 * pair + 1]) = before[pair].interleave(before[pair + LANES / 2]);
+                    }
+                }
+                for (row, vector) in block.iter().enumerate().take(live) {
+                    store(*vector, transposed, (column + row) * steps[0] + first / LANES * steps[1], rows);
+                }
             }
         }
     }

@@ -9,7 +9,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::lanes::{load, sigmoid, splat, store, vectors};
+use crate::lanes::{LANES, load, sigmoid, splat, store, vectors};
 
 /// A scan's inputs. `gates` and `values` are `[gaps.len(), channels]`.
 #[derive(Clone, Copy, Debug)]
@@ -31,20 +31,64 @@ pub struct Scan<'a> {
 kernel! {
     /// Scans on from `state`, and leaves there the state for the positions that follow.
     pub fn forward(simd, scan: Scan, state: &mut [f32], memory: &mut [f32]) {
-        let Scan { channels, reverse, decay, gaps, gates, values } = scan;
-        for (channel, live) in vectors(channels) {
-            let mut held = load(simd, state, channel);
-            for step in 0..gaps.len() {
-                let position = if reverse { gaps.len() - 1 - step } else { step };
-                let at = position * channels + channel;
-                let fade = load(simd, decay, gaps[position] as usize * channels + channel);
-                let gate = sigmoid(load(simd, gates, at));
-                store(fade * held, memory, at, live);
-                // Arranged so that one multiply-add links each position to the next.
-                held = held.mul_add((-gate).mul_add(fade, fade), gate * load(simd, values, at));
+        // A constant number of channels spares every check of a vector's end.
+        match scan.channels {
+            32 => run::<S, 2>(simd, Scan { channels: 32, ..scan }, 0, LANES, state, memory),
+            channels => {
+                for (channel, live) in vectors(channels) {
+                    run::<S, 1>(simd, scan, channel, live, state, memory);
+                }
             }
-            store(held, state, channel, live);
         }
+    }
+}
+
+/// Scans `V` vectors of channels, each of `live` lanes, from the channel `first`.
+#[inline(always)]
+fn run<S: Simd, const V: usize>(
+    simd: S,
+    scan: Scan,
+    first: usize,
+    live: usize,
+    state: &mut [f32],
+    memory: &mut [f32],
+) {
+    let Scan {
+        channels,
+        reverse,
+        decay,
+        gaps,
+        gates,
+        values,
+    } = scan;
+    let mut held = [splat(simd, 0.0); V];
+    for (vector, held) in held.iter_mut().enumerate() {
+        *held = load(simd, state, first + vector * LANES);
+    }
+    for step in 0..gaps.len() {
+        let position = if reverse { gaps.len() - 1 - step } else { step };
+        let (at, decay) = (
+            position * channels,
+            &decay[gaps[position] as usize * channels..][..channels],
+        );
+        let (gates, values, memory) = (
+            &gates[at..][..channels],
+            &values[at..][..channels],
+            &mut memory[at..][..channels],
+        );
+        for (vector, held) in held.iter_mut().enumerate() {
+            let channel = first + vector * LANES;
+            let (fade, gate) = (
+                load(simd, decay, channel),
+                sigmoid(load(simd, gates, channel)),
+            );
+            let faded = fade * *held;
+            store(faded, memory, channel, live);
+            *held = gate.mul_add(load(simd, values, channel) - faded, faded);
+        }
+    }
+    for (vector, held) in held.iter().enumerate() {
+        store(*held, state, first + vector * LANES, live);
     }
 }
 

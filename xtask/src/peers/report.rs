@@ -162,9 +162,22 @@ impl Results {
             .agreements
             .iter()
             .map(|row| format!("{} | {:.0e} | {:.0e}", row.name, row.outputs, row.gradients));
-        let explanations = self.explanations.iter().map(|Explained { work, ours, peer, difference }| {
-            format!("{work} | {:.2} | {:.2}{} | **{:.2}** | {difference:.0e}", ours.rate, peer.rate, peer.settings, ours.rate / peer.rate)
-        });
+        let explanations = self.explanations.iter().map(
+            |Explained {
+                 work,
+                 ours,
+                 peer,
+                 difference,
+             }| {
+                format!(
+                    "{work} | {:.2} | {:.2}{} | **{:.2}** | {difference:.0e}",
+                    ours.rate,
+                    peer.rate,
+                    peer.settings,
+                    ours.rate / peer.rate
+                )
+            },
+        );
         let processor = processor().unwrap_or_else(|| std::env::consts::ARCH.into());
         [
             format!("Measured on the {} device, with {} threads of an {processor} and {}, against {versions}.\n", bench.device, bench.threads, Isa::current().name()),

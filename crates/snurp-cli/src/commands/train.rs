@@ -148,7 +148,7 @@ impl Train {
             run.started.elapsed().as_secs_f64(),
         );
         reporter.note(format!(
-            "wrote {} after {steps} steps ({seconds:.0} s); its threshold is {:.3}",
+            "wrote {} after {steps} steps ({seconds:.1} s); its threshold is {:.3}",
             self.output.display(),
             model.card.threshold
         ));

@@ -57,10 +57,14 @@ impl Device {
     #[cfg(any(feature = "cuda", feature = "wgpu"))]
     fn on_gpu<B: Backend, W: OnBackend>(self, work: W, needs: &str) -> Result<W::Output> {
         use std::sync::OnceLock;
-        static VERDICTS: [OnceLock<std::result::Result<(), String>>; 2] = [OnceLock::new(), OnceLock::new()];
+        static VERDICTS: [OnceLock<std::result::Result<(), String>>; 2] =
+            [OnceLock::new(), OnceLock::new()];
         match VERDICTS[usize::from(self == Self::Cuda)].get_or_init(probe::probe::<B>) {
             Ok(()) => Ok(work.run::<B>(Default::default())),
-            Err(cause) => Err(Error::Device { device: self, cause: format!("{cause}; {needs}, or else use the cpu device") }),
+            Err(cause) => Err(Error::Device {
+                device: self,
+                cause: format!("{cause}; {needs}, or else use the cpu device"),
+            }),
         }
     }
 }

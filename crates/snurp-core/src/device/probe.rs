@@ -17,9 +17,13 @@ fn listen(listener: Option<mpsc::Sender<Verdict>>) {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let usual = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| match &*LISTENER.lock().unwrap_or_else(PoisonError::into_inner) {
-            Some(listener) => drop(listener.send(Err(panic.payload_as_str().unwrap_or("it did not start").into()))),
-            None => usual(panic),
+        std::panic::set_hook(Box::new(move |panic| {
+            match &*LISTENER.lock().unwrap_or_else(PoisonError::into_inner) {
+                Some(listener) => drop(listener.send(Err(
+                    panic.payload_as_str().unwrap_or("it did not start").into(),
+                ))),
+                None => usual(panic),
+            }
         }));
     });
     *LISTENER.lock().unwrap_or_else(PoisonError::into_inner) = listener;
@@ -30,9 +34,18 @@ pub(super) fn probe<B: Backend>() -> Verdict {
     let (sender, verdicts) = mpsc::channel();
     listen(Some(sender.clone()));
     let attempt = std::thread::spawn(move || {
-        let doubled = (Tensor::<B, 1>::from_floats([1.0, 2.0], &Default::default()) * 2.0).try_into_data();
-        let right = doubled.map(|data| data.iter::<f32>().eq([2.0, 4.0])).map_err(|error| error.to_string());
-        sender.send(right.and_then(|right| if right { Ok(()) } else { Err("a test kernel did not run".into()) }))
+        let doubled =
+            (Tensor::<B, 1>::from_floats([1.0, 2.0], &Default::default()) * 2.0).try_into_data();
+        let right = doubled
+            .map(|data| data.iter::<f32>().eq([2.0, 4.0]))
+            .map_err(|error| error.to_string());
+        sender.send(right.and_then(|right| {
+            if right {
+                Ok(())
+            } else {
+                Err("a test kernel did not run".into())
+            }
+        }))
     });
     let verdict = verdicts.recv().unwrap_or(Ok(()));
     // One panic sets off others, which must not be printed either.
@@ -40,5 +53,16 @@ pub(super) fn probe<B: Backend>() -> Verdict {
         std::thread::sleep(std::time::Duration::from_millis(5));
     }
     listen(None);
-    verdict.map_err(|cause| cause.split_whitespace().collect::<Vec<_>>().join(" ").split(". ").next().unwrap_or_default().chars().take(160).collect())
+    verdict.map_err(|cause| {
+        cause
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .split(". ")
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .take(160)
+            .collect()
+    })
 }

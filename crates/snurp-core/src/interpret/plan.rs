@@ -10,8 +10,8 @@ use crate::network::{Network, Shape};
 use crate::ops::{Call, Kernel, MOST_INPUTS};
 use crate::{Input, Mode, Result};
 
-/// Rows that a streaming sweep takes at a time.
-const ROWS: usize = 96;
+/// Rows that a streaming sweep takes at a time. At 32 channels they all but fill 32 KiB.
+const ROWS: usize = 248;
 
 /// Memory that one thread reuses from run to run, with any predictor.
 #[derive(Debug, Default)]
@@ -19,7 +19,9 @@ pub struct Workspace {
     shapes: Vec<Shape>,
     local: Vec<Buffer>,
     memory: Vec<Vec<f32>>,
-    pub(crate) kept: Vec<Buffer>,
+    /// For each step along the sequence, the values that later sweeps read.
+    kept: Vec<Vec<Buffer>>,
+    pub(crate) outputs: Vec<Buffer>,
 }
 
 pub(crate) struct Plan {
@@ -28,95 +30,94 @@ pub(crate) struct Plan {
     schedule: Schedule,
 }
 
-/// The rows of a streamed sequence that are being computed; `None` for everything at once.
-type Rows = Option<Range<usize>>;
-
-fn part(rows: &Rows, channels: usize, total: usize) -> Range<usize> {
-    rows.as_ref()
-        .map_or(0..total, |rows| rows.start * channels..rows.end * channels)
-}
-
 impl Plan {
     pub(crate) fn new(network: &Network, weights: &[f32]) -> Result<Self> {
         let network = network.fused(Mode::Inference);
         let mut operands = network.gather(weights)?;
         let network = network.tabulated(&mut operands);
-        let kernels = network.kernels(&operands);
         Ok(Self {
+            kernels: network.kernels(&operands),
             schedule: Schedule::new(&network),
             network,
-            kernels,
         })
     }
 
-    pub(crate) fn run<'a>(&self, inputs: &[Input], workspace: &'a mut Workspace) -> Vec<&'a [f32]> {
-        let (nodes, batch, length) = (
-            self.network.nodes.len(),
-            inputs[0].batch(),
-            inputs[0].length(),
-        );
-        self.network.shapes(inputs, &mut workspace.shapes);
-        let count = nodes.max(workspace.local.len());
+    /// Fills the workspace's outputs.
+    pub(crate) fn run(&self, inputs: &[Input], workspace: &mut Workspace) {
+        let (network, schedule) = (&self.network, &self.schedule);
+        let steps = if schedule.streams {
+            inputs[0].length().div_ceil(ROWS)
+        } else {
+            1
+        };
+        network.shapes(inputs, &mut workspace.shapes);
+        let count = network.nodes.len().max(workspace.local.len());
         workspace.local.resize_with(count, Buffer::default);
-        workspace.kept.resize_with(count, Buffer::default);
         workspace.memory.resize_with(count, Vec::new);
         workspace.memory.iter_mut().for_each(Vec::clear);
-        for (shape, kept) in workspace.shapes.iter().zip(&self.schedule.kept) {
-            if let Some(kept) = *kept {
-                workspace.kept[kept].reuse(batch * shape.size());
-            }
+        workspace
+            .kept
+            .resize_with(steps.max(workspace.kept.len()), Vec::new);
+        workspace
+            .outputs
+            .resize_with(network.outputs.len(), Buffer::default);
+        for (output, &node) in workspace.outputs.iter_mut().zip(&network.outputs) {
+            output.reuse(inputs[0].batch() * workspace.shapes[node].size());
         }
-        for sweep in &self.schedule.sweeps {
-            if !self.schedule.streams {
-                self.sweep(sweep, &None, inputs, workspace);
-                continue;
-            }
-            let steps = length.div_ceil(ROWS);
-            for step in 0..steps {
-                let first = ROWS
-                    * if sweep.reverse {
+        for sweep in &schedule.sweeps {
+            (0..steps).for_each(|step| {
+                self.step(
+                    sweep,
+                    if sweep.reverse {
                         steps - 1 - step
                     } else {
                         step
-                    };
-                self.sweep(
-                    sweep,
-                    &Some(first..length.min(first + ROWS)),
+                    },
                     inputs,
                     workspace,
-                );
-            }
+                )
+            });
         }
-        let kept = self
-            .network
-            .outputs
-            .iter()
-            .filter_map(|&output| self.schedule.kept[output]);
-        kept.map(|kept| &*workspace.kept[kept]).collect()
     }
 
-    fn sweep(&self, sweep: &Sweep, rows: &Rows, inputs: &[Input], workspace: &mut Workspace) {
-        let Workspace {
-            shapes,
-            local,
-            memory,
-            kept,
-        } = workspace;
-        let schedule = &self.schedule;
+    fn step(&self, sweep: &Sweep, step: usize, inputs: &[Input], workspace: &mut Workspace) {
+        let (
+            Workspace {
+                shapes,
+                local,
+                memory,
+                kept,
+                outputs,
+            },
+            schedule,
+        ) = (workspace, &self.schedule);
+        let kept = &mut kept[step];
+        // This step's part of all the values that have so many channels.
+        let part = |total: usize, channels: usize| -> Range<usize> {
+            if schedule.streams {
+                step * ROWS * channels..total.min((step + 1) * ROWS * channels)
+            } else {
+                0..total
+            }
+        };
         let span = |index: usize| {
             part(
-                rows,
-                shapes[index].channels,
                 inputs[0].batch() * shapes[index].size(),
+                shapes[index].channels,
             )
         };
         for &index in &sweep.nodes {
             let node = &self.network.nodes[index];
+            if !schedule.streams
+                && node
+                    .reshapes()
+                    .is_some_and(|input| schedule.local[input] == schedule.local[index])
+            {
+                continue;
+            }
             let mut output = std::mem::take(&mut local[schedule.local[index]]);
             let read = |value: usize| match schedule.kept[value] {
-                Some(place) if schedule.sweep_of[value] < schedule.sweep_of[index] => {
-                    &kept[place][span(value)]
-                }
+                Some(place) if schedule.sweep_of[value] < schedule.sweep_of[index] => &*kept[place],
                 _ => &*local[schedule.local[value]],
             };
             let mut values = [&[][..]; MOST_INPUTS];
@@ -131,17 +132,28 @@ impl Plan {
                     .inputs
                     .first()
                     .map_or(source.length(), |&input| shapes[input].length),
-                bags: source.bags(part(rows, 1, source.positions())),
+                bags: source.bags(part(source.positions(), 1)),
                 finish: node.finish(read),
                 taped_from: None,
             };
             self.kernels[index].forward(&call, output.reuse(span(index).len()), &mut memory[index]);
             local[schedule.local[index]] = output;
         }
-        for &index in &sweep.nodes {
-            if let Some(place) = schedule.kept[index] {
-                kept[place][span(index)].copy_from_slice(&local[schedule.local[index]]);
-            }
+        for (output, &index) in outputs
+            .iter_mut()
+            .zip(&self.network.outputs)
+            .filter(|(_, index)| sweep.nodes.contains(index))
+        {
+            output[span(index)].copy_from_slice(&local[schedule.local[index]]);
+        }
+        // A swap saves the copy, and the buffer that comes back was just read, so it is in cache.
+        for (place, index) in sweep
+            .nodes
+            .iter()
+            .filter_map(|&index| Some((schedule.kept[index]?, index)))
+        {
+            kept.resize_with(kept.len().max(place + 1), Buffer::default);
+            std::mem::swap(&mut kept[place], &mut local[schedule.local[index]]);
         }
     }
 }

@@ -22,7 +22,7 @@ pub(super) struct Schedule {
     pub sweep_of: Vec<usize>,
     /// Each node's buffer for the current rows.
     pub local: Vec<usize>,
-    /// Each node's full-length buffer, if it needs one.
+    /// Where each node's rows are kept, if a later sweep reads them.
     pub kept: Vec<Option<usize>>,
 }
 
@@ -82,22 +82,33 @@ impl Schedule {
             // Each local buffer's last reader.
             let mut local: Vec<usize> = Vec::new();
             for &index in &sweep.nodes {
-                let last_sweep = match network.outputs.contains(&index) {
-                    true => usize::MAX,
-                    false => readers[index]
-                        .iter()
-                        .map(|&reader| self.sweep_of[reader])
-                        .max()
-                        .unwrap_or(0),
-                };
+                let last_sweep = readers[index]
+                    .iter()
+                    .map(|&reader| self.sweep_of[reader])
+                    .max()
+                    .unwrap_or(0);
                 let mut last_reader = readers[index].iter().copied().max().unwrap_or(index);
                 if last_sweep > number {
                     let channels = network.nodes[index].shape.channels;
                     let free = |held: &(usize, usize)| held.0 == channels && held.1 <= number;
                     self.kept[index] = Some(claim(&mut kept, free, (channels, last_sweep)));
+                }
+                if last_sweep > number || network.outputs.contains(&index) {
                     last_reader = usize::MAX;
                 }
-                self.local[index] = claim(&mut local, |&reader| reader < index, last_reader);
+                // A reshape takes over its input's buffer, if nothing reads that later.
+                match network.nodes[index]
+                    .reshapes()
+                    .filter(|&input| !self.streams && local[self.local[input]] == index)
+                {
+                    Some(input) => {
+                        (self.local[index], local[self.local[input]]) =
+                            (self.local[input], last_reader)
+                    }
+                    None => {
+                        self.local[index] = claim(&mut local, |&reader| reader < index, last_reader)
+                    }
+                }
             }
         }
     }

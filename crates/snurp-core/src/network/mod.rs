@@ -58,6 +58,13 @@ pub(crate) struct Node {
 }
 
 impl Node {
+    /// The node whose values this one has, if it only gives them another shape.
+    pub(crate) fn reshapes(&self) -> Option<usize> {
+        self.inputs.first().copied().filter(|_| {
+            matches!(self.op, Op::Copy) && self.slope.is_none() && self.residual.is_none()
+        })
+    }
+
     /// The inputs, then the residual.
     pub(crate) fn reads(&self) -> impl Iterator<Item = usize> {
         self.inputs

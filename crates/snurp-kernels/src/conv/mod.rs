@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 
 use self::fast::{Fast, Tiling};
 use crate::dense::padded_bias;
+use crate::lanes::LANES;
 use crate::packed::{Packed, transpose};
 use crate::{Finish, Window, channels};
 
@@ -157,7 +158,7 @@ fn reverse(shape: &ConvShape, weights: &[f32]) -> Vec<f32> {
         .chunks_exact(tap)
         .zip(reversed.chunks_exact_mut(tap).rev())
     {
-        transpose(source, shape.outputs, target);
+        transpose(source, shape.outputs, [shape.inputs, LANES], target);
     }
     reversed
 }

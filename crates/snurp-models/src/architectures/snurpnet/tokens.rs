@@ -122,7 +122,17 @@ impl Tokens {
         let local_rows: [[u16; LOCAL_WINDOW]; 2] =
             [0, 1].map(|kind| std::array::from_fn(|at| 5 * (kind * LOCAL_WINDOW + at) as u16));
 
-        inputs.iter_mut().for_each(Input::clear);
+        let count = self.places.len();
+        let rows = [
+            count * LOCAL_WINDOW,
+            count * 8 + self.padded.len(),
+            count,
+            count,
+        ];
+        inputs
+            .iter_mut()
+            .zip(rows)
+            .for_each(|(input, rows)| input.restart(count, rows));
         let [local, stem, gaps_before, gaps_after] = inputs;
         let mut before = FAR;
         for (index, Token { offset, kind }) in self.iter().enumerate() {
