@@ -41,7 +41,7 @@ pub use input::Input;
 pub use interpret::Mode;
 pub use interpret::plan::Workspace;
 #[cfg(feature = "autodiff")]
-pub use learner::{Gradients, Learner};
+pub use learner::{Gradients, Learner, Loss};
 pub use network::{Init, Layers, Network, Parameter, Role, Source, Tensor, Weight};
 #[cfg(feature = "autodiff")]
 pub use parity::Parity;

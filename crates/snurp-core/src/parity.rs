@@ -76,7 +76,7 @@ impl Parity {
             inputs,
             Mode::Training { seed },
             &mut found,
-            |_, _| {},
+            &|_, _, _| {},
         );
         found.statistics.iter().for_each(|(offset, values)| {
             weights[*offset..][..values.len()].copy_from_slice(values)
@@ -96,7 +96,7 @@ impl Parity {
         Ok(weights)
     }
 
-    /// Predicts, and differentiates a random weighted sum of the outputs, on both devices.
+    /// Predicts, and differentiates a weighted sum of the outputs, on both devices.
     pub fn measure(
         network: &Network,
         weights: &[f32],
@@ -107,21 +107,21 @@ impl Parity {
             let predicted = Predictor::new(network, weights, device)?
                 .run(inputs, &mut Workspace::default())?
                 .concat();
-            let (mut trained, mut random) = (Vec::new(), rand_pcg::Pcg64Mcg::seed_from_u64(0));
-            let learner = Learner::new(network, weights, device)?;
             let mut gradients = Gradients::default();
-            learner.gradients(
+            Learner::new(network, weights, device)?.gradients(
                 inputs,
                 Mode::Training { seed: 1 },
                 &mut gradients,
-                |outputs, d_outputs| {
-                    trained = outputs.concat();
-                    d_outputs
-                        .iter_mut()
-                        .flatten()
-                        .for_each(|d| *d = random.random_range(-1.0..1.0));
+                &|sequences, _, d_outputs| {
+                    for d_output in d_outputs {
+                        let places = sequences.start * d_output.len() / sequences.len()..;
+                        places
+                            .zip(d_output)
+                            .for_each(|(place, d)| *d = (place as f32 * 2.4 + 1.0).sin());
+                    }
                 },
             );
+            let mut trained = gradients.outputs.concat();
             let mut statistics = gradients.statistics;
             statistics.sort_by_key(|statistic| statistic.0);
             trained.extend(statistics.into_iter().flat_map(|statistic| statistic.1));

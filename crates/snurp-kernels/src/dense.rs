@@ -16,7 +16,28 @@ pub struct Dense {
     outputs: usize,
     weights: Packed,
     bias: Vec<f32>,
-    transposed: OnceLock<Vec<Packed>>,
+    transposed: OnceLock<Transposed>,
+}
+
+/// A dense layer's weights, packed to carry gradients back to each input.
+#[derive(Debug)]
+pub struct Transposed(Vec<Packed>);
+
+impl Transposed {
+    /// The arguments are those of [`Dense::new`].
+    pub fn new(widths: &[usize], outputs: usize, mut weights: &[f32]) -> Self {
+        Self(
+            widths
+                .iter()
+                .map(|&width| {
+                    Packed::transposed(
+                        weights.split_off(..width * outputs).unwrap_or_default(),
+                        outputs,
+                    )
+                })
+                .collect(),
+        )
+    }
 }
 
 impl Dense {
@@ -28,6 +49,15 @@ impl Dense {
             weights: Packed::new(weights, outputs),
             bias: padded_bias(bias, outputs),
             transposed: OnceLock::new(),
+        }
+    }
+
+    /// Supplies what [`Dense::input_gradient`] would otherwise pack when first called.
+    #[must_use]
+    pub fn with_transposed(self, transposed: Transposed) -> Self {
+        Self {
+            transposed: transposed.into(),
+            ..self
         }
     }
 
@@ -57,16 +87,9 @@ impl Dense {
         d_output: &[f32],
         d_input: &mut [f32],
     ) {
-        let transposed = self.transposed.get_or_init(|| {
-            let mut rest = weights;
-            let parts = self.widths.iter().map(|&width| {
-                Packed::transposed(
-                    rest.split_off(..width * self.outputs).unwrap_or_default(),
-                    self.outputs,
-                )
-            });
-            parts.collect()
-        });
+        let Transposed(transposed) = self
+            .transposed
+            .get_or_init(|| Transposed::new(&self.widths, self.outputs, weights));
         let segments = [Segment::rows(d_output, self.outputs, self.outputs, 0)];
         Product::new(
             d_output.len() / self.outputs,

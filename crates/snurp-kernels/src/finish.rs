@@ -23,6 +23,8 @@ pub struct Finish<'a> {
     pub slope: Option<f32>,
     /// The residual.
     pub addend: Addend<'a>,
+    /// Values that will be needed soon. A matrix product fetches as many into the cache as it writes.
+    pub ahead: &'a [f32],
 }
 
 impl<'a> Finish<'a> {

@@ -239,6 +239,18 @@ fn tile<S: Simd, const M: usize, const N: usize>(
         }
         sums = [first; M];
     }
+    #[cfg(target_arch = "x86_64")]
+    for line in product
+        .finish
+        .ahead
+        .get(corner..corner + M * N * LANES)
+        .unwrap_or_default()
+        .chunks_exact(LANES)
+    {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 processor has this instruction, and it reads nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast()) };
+    }
     for segment in product.segments {
         // Rows of 32 are common and cheap enough for addressing to matter, so they get a loop in
         // which the strides are constants.

@@ -33,7 +33,7 @@ pub mod scan;
 pub use activation::Activation;
 pub use buffer::Buffer;
 pub use conv::{Conv, ConvShape};
-pub use dense::Dense;
+pub use dense::{Dense, Transposed};
 pub use finish::{Addend, Finish};
 pub use isa::Isa;
 pub use recurrent::{Cell, Recurrent};

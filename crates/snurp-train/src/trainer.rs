@@ -293,6 +293,7 @@ impl<T: Task> Trainer<'_, T> {
         let Gradients {
             weights: gradient,
             statistics,
+            ..
         } = &mut self.gradients;
         gradient.resize(self.state.weights.len(), 0.0);
         let loss = loss + penalise(recipe, &self.network, &self.state.weights, gradient);

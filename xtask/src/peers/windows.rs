@@ -97,13 +97,14 @@ impl Case<'_> {
             &encode_windows(&codes, COMPARED),
             mode,
             &mut found,
-            |_, d_outputs| {
-                d_outputs.iter_mut().for_each(|d_output| {
+            &|windows, _, d_outputs| {
+                let firsts = d_outputs.iter_mut().flat_map(|d_output| {
                     d_output
                         .iter_mut()
-                        .step_by(2 * self.spec.classes())
-                        .for_each(|d| *d = 1.0)
+                        .step_by(self.spec.classes())
+                        .zip(windows.clone())
                 });
+                firsts.for_each(|(d, window)| *d = f32::from(window % 2 == 0));
             },
         );
         std::fs::write(

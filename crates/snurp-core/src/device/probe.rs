@@ -54,11 +54,12 @@ pub(super) fn probe<B: Backend>() -> Verdict {
     }
     listen(None);
     verdict.map_err(|cause| {
-        cause
+        let line = cause
             .split_whitespace()
             .collect::<Vec<_>>()
             .join(" ")
-            .split(". ")
+            .replace(" - ", ". ");
+        line.split(". ")
             .next()
             .unwrap_or_default()
             .chars()

@@ -37,7 +37,7 @@ impl Program {
             wanted.push(index == last || node.reads().any(|read| wanted[read]));
         }
         Ok(Self {
-            kernels: network.kernels(&operands),
+            kernels: network.kernels(&operands, false),
             network,
             operands,
             wanted,

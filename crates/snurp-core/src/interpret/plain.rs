@@ -35,7 +35,10 @@ pub(crate) fn upload<B: Backend>(
                     .reshape([operand.rows, operand.columns])
             })
         });
-    tensors.collect()
+    let tensors = tensors.collect();
+    // A driver may crash if the program ends with work under way. A failure shows in the results.
+    B::sync(device).ok();
+    tensors
 }
 
 /// The tensors' values, in one transfer.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use snurp_kernels::Buffer;
+use snurp_kernels::{Buffer, Finish};
 
 use super::schedule::{Schedule, Sweep};
 use crate::network::{Network, Shape};
@@ -36,7 +36,7 @@ impl Plan {
         let mut operands = network.gather(weights)?;
         let network = network.tabulated(&mut operands);
         Ok(Self {
-            kernels: network.kernels(&operands),
+            kernels: network.kernels(&operands, false),
             schedule: Schedule::new(&network),
             network,
         })
@@ -91,7 +91,13 @@ impl Plan {
             },
             schedule,
         ) = (workspace, &self.schedule);
-        let kept = &mut kept[step];
+        // Each dense layer fetches one of the buffers that the next step will read.
+        let next = kept.get(if sweep.reverse {
+            step.wrapping_sub(1)
+        } else {
+            step + 1
+        });
+        let mut ahead = sweep.fetched.iter().filter_map(|&place| next?.get(place));
         // This step's part of all the values that have so many channels.
         let part = |total: usize, channels: usize| -> Range<usize> {
             if schedule.streams {
@@ -117,7 +123,9 @@ impl Plan {
             }
             let mut output = std::mem::take(&mut local[schedule.local[index]]);
             let read = |value: usize| match schedule.kept[value] {
-                Some(place) if schedule.sweep_of[value] < schedule.sweep_of[index] => &*kept[place],
+                Some(place) if schedule.sweep_of[value] < schedule.sweep_of[index] => {
+                    &*kept[step][place]
+                }
                 _ => &*local[schedule.local[value]],
             };
             let mut values = [&[][..]; MOST_INPUTS];
@@ -133,7 +141,15 @@ impl Plan {
                     .first()
                     .map_or(source.length(), |&input| shapes[input].length),
                 bags: source.bags(part(source.positions(), 1)),
-                finish: node.finish(read),
+                finish: Finish {
+                    ahead: node
+                        .op
+                        .multiplies_weights()
+                        .then(|| ahead.next())
+                        .flatten()
+                        .map_or(&[], |buffer| buffer),
+                    ..node.finish(read)
+                },
                 taped_from: None,
             };
             self.kernels[index].forward(&call, output.reuse(span(index).len()), &mut memory[index]);
@@ -146,6 +162,7 @@ impl Plan {
         {
             output[span(index)].copy_from_slice(&local[schedule.local[index]]);
         }
+        let kept = &mut kept[step];
         // A swap saves the copy, and the buffer that comes back was just read, so it is in cache.
         for (place, index) in sweep
             .nodes

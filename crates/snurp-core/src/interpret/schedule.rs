@@ -4,6 +4,8 @@
 //! time, so that most values never leave the cache: only those that a later sweep reads are *kept*
 //! at full length. Any other network is one sweep over whole sequences.
 
+use std::collections::BTreeSet;
+
 use crate::network::Network;
 use crate::ops::Op;
 
@@ -11,6 +13,8 @@ use crate::ops::Op;
 pub(super) struct Sweep {
     pub reverse: bool,
     pub nodes: Vec<usize>,
+    /// The kept values that it reads.
+    pub fetched: Vec<usize>,
 }
 
 #[derive(Debug)]
@@ -59,6 +63,7 @@ impl Schedule {
         }
         let sweeps = (0..=sweep_of.iter().copied().max().unwrap_or(0)).map(|sweep| Sweep {
             reverse: sweep % 2 == 1,
+            fetched: Vec::new(),
             nodes: (0..nodes.len())
                 .filter(|&index| sweep_of[index] == sweep)
                 .collect(),
@@ -71,6 +76,18 @@ impl Schedule {
             kept: vec![None; nodes.len()],
         };
         schedule.assign_buffers(network, &readers);
+        for (number, sweep) in schedule.sweeps.iter_mut().enumerate() {
+            let earlier = sweep
+                .nodes
+                .iter()
+                .flat_map(|&index| nodes[index].reads())
+                .filter(|&read| schedule.sweep_of[read] < number);
+            sweep.fetched = earlier
+                .filter_map(|read| schedule.kept[read])
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect();
+        }
         schedule
     }
 

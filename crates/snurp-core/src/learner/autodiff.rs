@@ -54,7 +54,7 @@ impl<B: Backend> Engine for Plain<B> {
             });
         let leaves: Vec<_> = leaves.collect();
         let (outputs, moments) = plain::walk(network, &leaves, inputs, mode, device);
-        let values = plain::download(
+        found.outputs = plain::download(
             outputs
                 .iter()
                 .map(|output| output.clone().inner())
@@ -62,7 +62,7 @@ impl<B: Backend> Engine for Plain<B> {
         );
         let terms = outputs
             .into_iter()
-            .zip(d_outputs(&values, loss))
+            .zip(d_outputs(0..inputs[0].batch(), &found.outputs, loss))
             .map(|(output, d_output)| {
                 let d_output = Tensor::from_data(TensorData::new(d_output, output.dims()), device);
                 (output * d_output).sum()

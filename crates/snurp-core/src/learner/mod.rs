@@ -3,14 +3,19 @@
 mod autodiff;
 mod tuned;
 
+use std::ops::Range;
+
 use crate::{Device, Input, Mode, Network, Result};
 
-/// Takes the outputs, and fills in the loss's gradient with respect to each, which starts at zero.
-type Loss<'a> = &'a mut dyn FnMut(&[Vec<f32>], &mut [Vec<f32>]);
+/// Takes some sequences of the batch and their outputs, and fills in the loss's gradient with
+/// respect to each output, which starts at zero.
+pub type Loss<'a> = &'a (dyn Fn(Range<usize>, &[Vec<f32>], &mut [Vec<f32>]) + Sync);
 
 /// What one forward and backward pass gives.
 #[derive(Clone, Debug, Default)]
 pub struct Gradients {
+    /// The outputs.
+    pub outputs: Vec<Vec<f32>>,
     /// The loss's gradient, laid out as the flat weights are.
     pub weights: Vec<f32>,
     /// The batch's own value of each batch-norm statistic, with its offset in the flat weights.
@@ -52,25 +57,19 @@ impl Learner {
 
     /// Runs forward, lets `loss` turn the outputs into their gradients, and runs backward. The
     /// result replaces what `found` held. The inputs must not be empty.
-    pub fn gradients(
-        &self,
-        inputs: &[Input],
-        mode: Mode,
-        found: &mut Gradients,
-        mut loss: impl FnMut(&[Vec<f32>], &mut [Vec<f32>]),
-    ) {
+    pub fn gradients(&self, inputs: &[Input], mode: Mode, found: &mut Gradients, loss: Loss) {
         found.weights.resize(self.weight_count, 0.0);
         found.statistics.clear();
-        self.engine.pass(inputs, mode, &mut loss, found);
+        self.engine.pass(inputs, mode, loss, found);
     }
 }
 
 /// The gradient of each output.
-fn d_outputs(outputs: &[Vec<f32>], loss: Loss) -> Vec<Vec<f32>> {
+fn d_outputs(sequences: Range<usize>, outputs: &[Vec<f32>], loss: Loss) -> Vec<Vec<f32>> {
     let mut d_outputs: Vec<_> = outputs
         .iter()
         .map(|output| vec![0.0; output.len()])
         .collect();
-    loss(outputs, &mut d_outputs);
+    loss(sequences, outputs, &mut d_outputs);
     d_outputs
 }

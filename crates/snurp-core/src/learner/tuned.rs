@@ -25,6 +25,8 @@ pub(super) struct Tuned {
 
 #[derive(Default)]
 struct Piece {
+    sequences: Range<usize>,
+    outputs: Vec<Vec<f32>>,
     tape: Tape,
     /// Each operand's gradient.
     sums: Vec<Buffer>,
@@ -67,7 +69,7 @@ impl Engine for Tuned {
         // Free first, so that the allocator hands the same memory back.
         (self.kernels, self.operands) = Default::default();
         self.operands = self.network.gather(weights)?;
-        self.kernels = self.network.kernels(&self.operands);
+        self.kernels = self.network.kernels(&self.operands, true);
         Ok(())
     }
 
@@ -76,10 +78,16 @@ impl Engine for Tuned {
         let (network, batch) = (&self.network, inputs[0].batch());
         let size = batch.div_ceil(rayon::current_num_threads());
         let pieces = (0..batch).step_by(size).map(|first| {
-            let mut piece = spare().pop().unwrap_or_default();
+            let mut piece = Piece {
+                sequences: first..batch.min(first + size),
+                outputs: Vec::new(),
+                ..spare().pop().unwrap_or_default()
+            };
+            piece.outputs.resize(network.outputs.len(), Vec::new());
             piece
-                .tape
-                .start(network, inputs, first..batch.min(first + size));
+                .sums
+                .resize_with(network.operands.len(), Buffer::default);
+            piece.sums.iter_mut().for_each(|sums| _ = sums.reuse(0));
             piece
         });
         let mut pieces: Vec<_> = pieces.collect();
@@ -89,25 +97,36 @@ impl Engine for Tuned {
             kernels: self.kernels.clone(),
             norms: Vec::new(),
         };
-        pass.forward(&mut pieces, mode, found);
-
-        let output = |&output: &usize| {
+        for (kernel, node) in pass.kernels.iter_mut().zip(&network.nodes) {
+            if let (&Op::Dropout { rate, number }, Mode::Training { seed }) = (&node.op, mode) {
+                *kernel = Arc::new(Dropout::new(rate, number, seed));
+            }
+        }
+        if mode != Mode::Inference
+            && network
+                .nodes
+                .iter()
+                .any(|node| matches!(node.op, Op::Norm { .. }))
+        {
+            pieces
+                .iter_mut()
+                .for_each(|piece| piece.tape.start(network, inputs, piece.sequences.clone()));
+            pass.forward_together(&mut pieces, found);
+            pieces
+                .iter_mut()
+                .for_each(|piece| pass.judge(piece, piece.sequences.clone(), loss));
+            pass.backward_together(&mut pieces);
+        } else {
+            each(&mut pieces, |piece| pass.alone(piece, loss));
+        }
+        let output = |output: usize| {
             pieces
                 .iter()
-                .map(|piece| &*piece.tape.values[output])
+                .map(|piece| &piece.outputs[output][..])
                 .collect::<Vec<_>>()
                 .concat()
         };
-        let outputs: Vec<_> = network.outputs.iter().map(output).collect();
-        for (&output, d_output) in network.outputs.iter().zip(d_outputs(&outputs, loss)) {
-            for (Piece { tape, .. }, part) in pieces
-                .iter_mut()
-                .zip(d_output.chunks(d_output.len() / batch * size))
-            {
-                tape.send_copy(output, part);
-            }
-        }
-        pass.backward(&mut pieces);
+        found.outputs = (0..network.outputs.len()).map(output).collect();
         network.scatter(
             &pieces
                 .iter()
@@ -128,34 +147,71 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    fn forward(&mut self, pieces: &mut [Piece], mode: Mode, found: &mut Gradients) {
+    /// With no batch norm to wait for, a piece goes forward and back a few sequences at a time: as
+    /// few as stay in cache, unless it takes more to repay reading the weights.
+    fn alone(&self, piece: &mut Piece, loss: Loss) {
+        let Tuned {
+            network, wanted, ..
+        } = self.tuned;
+        let values: usize = network.nodes.iter().map(|node| node.shape.size()).sum();
+        let (all, most) = (
+            piece.sequences.clone(),
+            (1 << 20).max(2 * network.weight_count()).div_ceil(values),
+        );
+        let size = all.len().div_ceil(all.len().div_ceil(most));
+        for sequences in all
+            .clone()
+            .step_by(size)
+            .map(|first| first..all.end.min(first + size))
+        {
+            piece.tape.start(network, self.inputs, sequences.clone());
+            self.run(piece, 0..wanted.len());
+            self.judge(piece, sequences, loss);
+            self.run_back(piece, 0..wanted.len());
+        }
+    }
+
+    /// Notes the outputs of the tape's sequences, and starts their gradients on the way back.
+    fn judge(&self, piece: &mut Piece, sequences: Range<usize>, loss: Loss) {
+        let nodes = &self.tuned.network.outputs;
+        let outputs: Vec<_> = nodes
+            .iter()
+            .map(|&output| piece.tape.values[output].to_vec())
+            .collect();
+        nodes
+            .iter()
+            .zip(d_outputs(sequences, &outputs, loss))
+            .for_each(|(&output, d_output)| piece.tape.send_copy(output, &d_output));
+        piece
+            .outputs
+            .iter_mut()
+            .zip(outputs)
+            .for_each(|(all, part)| all.extend(part));
+    }
+
+    fn forward_together(&mut self, pieces: &mut [Piece], found: &mut Gradients) {
         let (network, mut done) = (&self.tuned.network, 0);
         for (index, node) in network.nodes.iter().enumerate() {
-            match (&node.op, mode) {
-                (&Op::Dropout { rate, number }, Mode::Training { seed }) => {
-                    self.kernels[index] = Arc::new(Dropout::new(rate, number, seed))
-                }
-                (&Op::Norm { epsilon }, Mode::Training { .. }) => {
-                    let parts = each(pieces, |piece| {
-                        self.run(piece, done..index);
-                        Moments::of(&piece.tape.values[node.inputs[0]], node.shape.channels)
-                    });
-                    let Moments {
-                        rows,
-                        mean,
-                        variance,
-                    } = parts.into_iter().reduce(Moments::join).unwrap_or_default();
-                    let [gamma, beta] = [0, 1].map(|part| &self.tuned.operands[node.weights[part]]);
-                    let norm = Arc::new(Norm::new(gamma, beta, &mean, &variance, epsilon));
-                    (self.kernels[index], done) = (norm.clone(), index);
-                    self.norms.push((index, norm, rows));
-                    let places = node.weights[2..]
-                        .iter()
-                        .map(|&operand| network.operands[operand].runs[0].from);
-                    found.statistics.extend(places.zip([mean, variance]));
-                }
-                _ => {}
-            }
+            let Op::Norm { epsilon } = node.op else {
+                continue;
+            };
+            let parts = each(pieces, |piece| {
+                self.run(piece, done..index);
+                Moments::of(&piece.tape.values[node.inputs[0]], node.shape.channels)
+            });
+            let Moments {
+                rows,
+                mean,
+                variance,
+            } = parts.into_iter().reduce(Moments::join).unwrap_or_default();
+            let [gamma, beta] = [0, 1].map(|part| &self.tuned.operands[node.weights[part]]);
+            let norm = Arc::new(Norm::new(gamma, beta, &mean, &variance, epsilon));
+            (self.kernels[index], done) = (norm.clone(), index);
+            self.norms.push((index, norm, rows));
+            let places = node.weights[2..]
+                .iter()
+                .map(|&operand| network.operands[operand].runs[0].from);
+            found.statistics.extend(places.zip([mean, variance]));
         }
         each(pieces, |piece| self.run(piece, done..network.nodes.len()));
     }
@@ -171,7 +227,17 @@ impl Pass<'_> {
         });
     }
 
-    fn backward(&self, pieces: &mut [Piece]) {
+    fn run_back(&self, piece: &mut Piece, nodes: Range<usize>) {
+        for index in nodes.rev() {
+            if let Some(flow) = self.back(piece, index, &self.tuned.wanted) {
+                piece
+                    .tape
+                    .close(&self.tuned.network, index, flow, &self.tuned.wanted);
+            }
+        }
+    }
+
+    fn backward_together(&self, pieces: &mut [Piece]) {
         let Tuned {
             network, wanted, ..
         } = self.tuned;
@@ -192,17 +258,8 @@ impl Pass<'_> {
                     );
                     piece.tape.send(input, d_input);
                     piece.tape.close(network, end, flow, wanted);
-                } else if last.is_none() {
-                    piece
-                        .sums
-                        .resize_with(network.operands.len(), Buffer::default);
-                    piece.sums.iter_mut().for_each(|sums| _ = sums.reuse(0));
                 }
-                for index in (start..end).rev() {
-                    let flow = self.back(piece, index, wanted);
-                    flow.into_iter()
-                        .for_each(|flow| piece.tape.close(network, index, flow, wanted));
-                }
+                self.run_back(piece, start..end);
                 let &(index, ..) = norm?;
                 piece.waiting = self.back(piece, index, &vec![false; wanted.len()]);
                 Some([0, 1].map(|part| piece.sums[network.nodes[index].weights[part]].to_vec()))

@@ -40,7 +40,7 @@ impl Network {
                 taped_from: None,
             };
             let mut values = vec![0.0; rows * columns];
-            node.kernel(&self, operands)
+            node.kernel(&self, operands, false)
                 .forward(&call, &mut values, &mut Vec::new());
 
             self.nodes[index] = Node {

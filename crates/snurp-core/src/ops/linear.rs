@@ -6,13 +6,16 @@ use burn::tensor::Tensor;
 use burn::tensor::backend::Backend;
 use burn::tensor::module::conv1d;
 use burn::tensor::ops::ConvOptions;
-use snurp_kernels::{ConvShape, Window};
+use snurp_kernels::{ConvShape, Transposed, Window};
 
 use super::{Backward, Call, Kernel, Plain};
 use crate::network::Shape;
 
 pub(super) fn plain_dense<B: Backend>(args: &Plain<B>) -> Tensor<B, 3> {
-    let x = Tensor::cat(args.inputs.clone(), 2);
+    multiply(args, Tensor::cat(args.inputs.clone(), 2))
+}
+
+fn multiply<B: Backend>(args: &Plain<B>, x: Tensor<B, 3>) -> Tensor<B, 3> {
     let [batch, length, inputs] = x.dims();
     let y = x
         .reshape([batch * length, inputs])
@@ -33,15 +36,34 @@ pub(super) fn plain_conv<B: Backend>(args: &Plain<B>, window: Window) -> Tensor<
         1,
     );
     let used = (window.outputs(length) - 1) * window.stride + window.span();
-    let x = padded
-        .narrow(1, (-window.before).max(0) as usize, used)
-        .swap_dims(1, 2);
+    let x = padded.narrow(1, (-window.before).max(0) as usize, used);
+    if window.stride > 1 {
+        // On CubeCL, burn 0.21 gets the gradients of a strided convolution wrong.
+        let unpadded = Window {
+            before: 0,
+            ..window
+        };
+        let taps = (0..window.outputs(length)).flat_map(|output| {
+            (0..window.width).map(move |tap| unpadded.source(output, tap) as i32)
+        });
+        return multiply(
+            args,
+            x.select(1, args.indices(taps.collect())).reshape([
+                batch,
+                window.outputs(length),
+                window.width * inputs,
+            ]),
+        );
+    }
     let kernel = args.weights[0]
         .clone()
         .reshape([window.width, inputs, args.channels])
         .swap_dims(0, 2);
-    let options = ConvOptions::new([window.stride], [0], [window.dilation], 1);
-    add_bias(args, conv1d(x, kernel, None, options).swap_dims(1, 2))
+    let options = ConvOptions::new([1], [0], [window.dilation], 1);
+    add_bias(
+        args,
+        conv1d(x.swap_dims(1, 2), kernel, None, options).swap_dims(1, 2),
+    )
 }
 
 fn add_bias<B: Backend>(args: &Plain<B>, y: Tensor<B, 3>) -> Tensor<B, 3> {
@@ -69,9 +91,22 @@ pub(super) struct Dense {
 }
 
 impl Dense {
-    pub(super) fn new(inputs: &[Shape], outputs: usize, weights: &[Arc<[f32]>]) -> Self {
+    pub(super) fn new(
+        inputs: &[Shape],
+        outputs: usize,
+        weights: &[Arc<[f32]>],
+        trains: bool,
+    ) -> Self {
         let widths: Vec<_> = inputs.iter().map(|input| input.channels).collect();
-        let kernel = snurp_kernels::Dense::new(&widths, outputs, &weights[0], bias(weights));
+        let forward = || snurp_kernels::Dense::new(&widths, outputs, &weights[0], bias(weights));
+        // Packing a large matrix for the way back would hold every thread up later.
+        let kernel = if trains && weights[0].len() > 1 << 18 {
+            let (kernel, transposed) =
+                rayon::join(forward, || Transposed::new(&widths, outputs, &weights[0]));
+            kernel.with_transposed(transposed)
+        } else {
+            forward()
+        };
         Self {
             kernel,
             matrix: weights[0].clone(),

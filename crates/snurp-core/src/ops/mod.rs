@@ -169,11 +169,18 @@ impl Node {
         Finish {
             slope: self.slope,
             addend,
+            ahead: &[],
         }
     }
 
-    /// The kernel for inference, given the values of all the network's operands.
-    pub(crate) fn kernel(&self, network: &Network, operands: &[Arc<[f32]>]) -> Arc<dyn Kernel> {
+    /// The kernel, given the values of all the network's operands. Batch norm and dropout are as in
+    /// inference; `trains` only says that a backward pass is sure to follow.
+    pub(crate) fn kernel(
+        &self,
+        network: &Network,
+        operands: &[Arc<[f32]>],
+        trains: bool,
+    ) -> Arc<dyn Kernel> {
         let inputs: Vec<Shape> = self
             .inputs
             .iter()
@@ -187,7 +194,7 @@ impl Node {
         let channels = self.shape.channels;
         match self.op {
             Op::Lookup { .. } => Arc::new(lookup::Lookup::new(&weights[0], channels)),
-            Op::Dense => Arc::new(linear::Dense::new(&inputs, channels, &weights)),
+            Op::Dense => Arc::new(linear::Dense::new(&inputs, channels, &weights, trains)),
             Op::Conv(window) => Arc::new(linear::Conv::new(inputs[0], window, channels, &weights)),
             Op::Norm { epsilon } => Arc::new(norm::Norm::new(
                 &weights[0],
@@ -214,12 +221,12 @@ impl Node {
 }
 
 impl Network {
-    /// Every node's kernel for inference.
-    pub(crate) fn kernels(&self, operands: &[Arc<[f32]>]) -> Vec<Arc<dyn Kernel>> {
+    /// Every node's [`kernel`](Node::kernel).
+    pub(crate) fn kernels(&self, operands: &[Arc<[f32]>], trains: bool) -> Vec<Arc<dyn Kernel>> {
         self.nodes
             .par_iter()
             .with_min_len(self.grain())
-            .map(|node| node.kernel(self, operands))
+            .map(|node| node.kernel(self, operands, trains))
             .collect()
     }
 }

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::architectures::snurpnet::Config;
 
 /// With the default context on both sides this is 2^19 bases, which in real genomes fit [`MEMORY`].
-pub(super) const TILE: usize = 7 << 16;
+pub(super) const TILE: usize = 29 << 14;
 
 /// Bytes that one pass may use.
 const MEMORY: usize = 52 << 20;

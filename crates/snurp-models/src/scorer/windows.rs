@@ -17,7 +17,7 @@ pub(super) fn batch_size(network: &Network, device: Device) -> usize {
     let values = if device == Device::Cpu {
         (1 << 17).max(network.weight_count() / 8)
     } else {
-        1 << 24
+        1 << 23
     };
     (values / network.largest_layer().max(1))
         .clamp(1, if device == Device::Cpu { 48 } else { 1024 })

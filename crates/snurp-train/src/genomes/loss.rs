@@ -1,6 +1,8 @@
 //! SnurpNet's loss: each token's cross-entropy as a site, a fifth as much for its local logit, and
 //! a little for the kind of sequence that it lies in.
 
+use std::sync::OnceLock;
+
 use snurp_core::{Gradients, Input, Learner, Mode};
 use snurp_datasets::tiles::{Label, SPACER, Tile};
 use snurp_models::architectures::snurpnet::{AUXILIARY_CLASSES, Tokens};
@@ -32,13 +34,14 @@ pub(super) fn gradients(
         return None;
     }
     tokens.encode(&mut inputs);
-    let (scale, mut loss) = (1.0 / (TOKENS_PER_BASE * step_bases as f32), 0.0);
+    let (scale, total) = (1.0 / (TOKENS_PER_BASE * step_bases as f32), OnceLock::new());
     let mut gradients = Gradients::default();
     learner.gradients(
         &inputs,
         Mode::Training { seed: 0 },
         &mut gradients,
-        |outputs, d_outputs| {
+        &|_, outputs, d_outputs| {
+            let mut loss = 0.0;
             for (index, token) in tokens.iter().enumerate() {
                 let (label, at) = (tile.labels[token.offset], 2 * index + token.kind.index());
                 for (output, weight) in SITE_WEIGHTS
@@ -61,9 +64,10 @@ pub(super) fn gradients(
                     *d_logits = slopes.map(|slope| AUXILIARY_WEIGHT * scale * slope);
                 }
             }
+            total.get_or_init(|| loss);
         },
     );
-    Some((gradients, loss))
+    Some((gradients, total.into_inner()?))
 }
 
 /// The cross-entropy of a logit, and its derivative.

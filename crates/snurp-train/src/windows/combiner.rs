@@ -64,13 +64,12 @@ pub(super) fn fit(
     let numbers = [Input::symbols(labels.len(), 0..labels.len() as u16)];
     for step in 0..STEPS {
         learner.load(&weights)?;
-        learner.gradients(
+        super::learn(
+            &learner,
             &numbers,
             Mode::Inference,
+            (architecture.head(), labels),
             &mut gradients,
-            |outputs, d_outputs| {
-                super::judge(architecture.head(), labels, outputs, d_outputs);
-            },
         );
         let rate = |_: &str| RATE * (1.0 - step as f32 / STEPS as f32);
         Update {

@@ -10,7 +10,7 @@ use std::time::Instant;
 use rand::Rng;
 use rand::seq::SliceRandom;
 use serde_json::json;
-use snurp_core::{Gradients, Learner, Mode};
+use snurp_core::{Gradients, Input, Learner, Mode};
 use snurp_datasets::windows::{Candidate, Dataset, GenomicSample, Manifest, Windows};
 use snurp_models::architectures::encode_windows;
 use snurp_models::{Card, DataFile, Head, Model, Scorer, WindowSpec};
@@ -190,28 +190,41 @@ impl Classes<'_> {
     }
 }
 
-/// The mean loss of a batch, summed over the outputs, and the mean accuracy. The loss's slopes go
-/// to `d_outputs`.
-fn judge(
-    head: Head,
-    labels: &[u8],
-    outputs: &[Vec<f32>],
-    d_outputs: &mut [Vec<f32>],
-) -> (f64, f64) {
-    let (mut loss, mut right, share) = (0.0, 0.0, 1.0 / labels.len() as f32);
-    for (output, d_output) in outputs.iter().zip(d_outputs) {
-        let classes = output.len() / labels.len();
-        for ((logits, slopes), &label) in output
-            .chunks(classes)
-            .zip(d_output.chunks_mut(classes))
-            .zip(labels)
-        {
-            loss += f64::from(share * head.loss(logits, label.into(), slopes));
-            right += f64::from(likeliest(logits) == usize::from(label));
-            slopes.iter_mut().for_each(|slope| *slope *= share);
+/// Runs a batch forward and back. Its loss is the mean over the windows, summed over the outputs.
+fn learn(
+    learner: &Learner,
+    inputs: &[Input],
+    mode: Mode,
+    (head, labels): (Head, &[u8]),
+    found: &mut Gradients,
+) -> Outcome {
+    let share = 1.0 / labels.len() as f32;
+    learner.gradients(inputs, mode, found, &|windows, outputs, d_outputs| {
+        for (output, d_output) in outputs.iter().zip(d_outputs) {
+            let classes = output.len() / windows.len();
+            for ((logits, slopes), &label) in output
+                .chunks(classes)
+                .zip(d_output.chunks_mut(classes))
+                .zip(&labels[windows.clone()])
+            {
+                head.loss(logits, label.into(), slopes);
+                slopes.iter_mut().for_each(|slope| *slope *= share);
+            }
         }
+    });
+    let (mut loss, mut right) = (0.0, 0.0);
+    for (logits, &label) in found
+        .outputs
+        .iter()
+        .flat_map(|output| output.chunks(output.len() / labels.len()).zip(labels))
+    {
+        loss += f64::from(share * head.loss(logits, label.into(), &mut logits.to_vec()));
+        right += f64::from(likeliest(logits) == usize::from(label));
     }
-    (loss, right / (labels.len() * outputs.len()) as f64)
+    Outcome {
+        loss,
+        accuracy: Some(right / (labels.len() * found.outputs.len()) as f64),
+    }
 }
 
 impl Task for Classes<'_> {
@@ -253,22 +266,16 @@ impl Task for Classes<'_> {
             .collect::<Vec<_>>()
             .concat();
         let labels: Vec<_> = batch.iter().map(|&index| windows.labels()[index]).collect();
-        let (mode, mut judged) = (
-            Mode::Training {
-                seed: generator(self.run.seed, step, 1).next_u64(),
-            },
-            (0.0, 0.0),
-        );
-        learner.gradients(
+        let mode = Mode::Training {
+            seed: generator(self.run.seed, step, 1).next_u64(),
+        };
+        learn(
+            learner,
             &encode_windows(&codes, batch.len()),
             mode,
+            (self.head, &labels),
             found,
-            |outputs, d_outputs| judged = judge(self.head, &labels, outputs, d_outputs),
-        );
-        Outcome {
-            loss: judged.0,
-            accuracy: Some(judged.1),
-        }
+        )
     }
 
     fn validate(&self, model: &Model) -> Result<Figures> {

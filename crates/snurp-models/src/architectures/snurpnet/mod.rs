@@ -37,7 +37,7 @@ impl Default for Config {
             channels: 32,
             blocks: 5,
             hidden: 16,
-            context: 32_768,
+            context: 24_576,
         }
     }
 }

@@ -58,13 +58,18 @@ pub struct Tokens {
     places: Vec<u32>,
     flags: Vec<u8>,
     kmers: Vec<u16>,
-    open_before: Vec<u8>,
-    open_after: Vec<u8>,
+    /// For every three places, a byte for each.
+    open_before: Vec<[u8; 4]>,
+    open_after: Vec<[u8; 4]>,
 }
 
-/// Each run of `K` neighbouring codes, in a form that compiles to vector instructions.
-fn runs<const K: usize>(codes: &[u8]) -> impl Iterator<Item = [u8; K]> {
-    codes.array_windows().copied()
+/// Each three neighbouring codes, in a form that compiles to vector instructions.
+fn triples(codes: &[u8]) -> impl Iterator<Item = [u8; 3]> {
+    codes
+        .iter()
+        .zip(&codes[1..])
+        .zip(&codes[2..])
+        .map(|((&a, &b), &c)| [a, b, c])
 }
 
 impl Tokens {
@@ -76,7 +81,7 @@ impl Tokens {
         self.padded.extend([N; PAD]);
         self.flags.clear();
         self.flags
-            .extend(runs(&self.padded).map(|[before, first, second]| {
+            .extend(triples(&self.padded).map(|[before, first, second]| {
                 let donor = (first == G) & ((second == T) | ((second == C) & (before == G)));
                 u8::from(donor | ((first == A) & (second == G)))
             }));
@@ -110,15 +115,15 @@ impl Tokens {
     pub fn encode(&mut self, inputs: &mut [Input; 4]) {
         self.count_open_codons();
         self.kmers.clear();
-        self.kmers
-            .extend(runs::<4>(&self.padded).map(|[a, b, c, d]| {
-                let kmer = if (a | b | c | d) & N == 0 {
-                    u16::from(a << 6 | b << 4 | c << 2 | d)
-                } else {
-                    256
-                };
-                KMER_ROWS as u16 + kmer
-            }));
+        self.kmers.extend(
+            triples(&self.padded)
+                .zip(&self.padded[3..])
+                .map(|([a, b, c], &d)| {
+                    let kmer = u16::from(a << 6 | b << 4 | c << 2 | d)
+                        | u16::from((a | b | c | d) & N) << 6;
+                    KMER_ROWS as u16 + kmer.min(256)
+                }),
+        );
         let local_rows: [[u16; LOCAL_WINDOW]; 2] =
             [0, 1].map(|kind| std::array::from_fn(|at| 5 * (kind * LOCAL_WINDOW + at) as u16));
 
@@ -150,8 +155,13 @@ impl Tokens {
 
             let mut rows = [0; 8 + NEAR];
             for frame in 0..3 {
-                let bin = |open: &[u8]| {
-                    frame * FRAME_BINS + usize::from(FRAME_BIN[usize::from(open[place + frame])])
+                let bin = |open: &[[u8; 4]]| {
+                    frame * FRAME_BINS
+                        + usize::from(
+                            FRAME_BIN[usize::from(
+                                open.as_flattened()[place + frame + (place + frame) / 3],
+                            )],
+                        )
                 };
                 rows[frame] = bin(&self.open_before) as u16;
                 rows[3 + frame] = (AFTER_ROWS + bin(&self.open_after)) as u16;
@@ -170,31 +180,34 @@ impl Tokens {
     /// For each place, how many codons in a row are open: before it, and from it on.
     fn count_open_codons(&mut self) {
         self.flags.clear();
-        self.flags.extend(runs(&self.padded).map(|[a, b, c]| {
+        self.flags.extend(triples(&self.padded).map(|[a, b, c]| {
             let stop = (a == T) & (((b == A) & ((c == A) | (c == G))) | ((b == G) & (c == A)));
-            if stop | ((a | b | c) & N != 0) {
-                0
-            } else {
-                u8::MAX
-            }
+            u8::from(stop | ((a | b | c) & N != 0)).wrapping_sub(1)
         }));
-        let (open, _) = self.flags.as_chunks::<3>();
-        self.open_before.resize(3 * open.len(), 0);
-        self.open_after.resize(3 * open.len(), 0);
-        // The masks clear a count at a closed codon. Counts stop at 255, well inside the last bin.
-        let extend = |counts: [u32; 3], open: &[u8; 3]| {
-            [0, 1, 2].map(|frame| (counts[frame] + 1) & i32::from(open[frame] as i8) as u32)
+        let codons = self.flags.len() / 3 - 1;
+        self.open_before.resize(codons, [0; 4]);
+        self.open_after.resize(codons, [0; 4]);
+        // The three frames count side by side in one word, and the flags clear a count at a closed
+        // codon. Counts stop at 192, inside the last bin.
+        let extend = |counts: u32, codon: usize| {
+            let open = self.flags[3 * codon..]
+                .first_chunk()
+                .map_or(0, |&flags| u32::from_le_bytes(flags));
+            (counts + (!(counts >> 7 & counts >> 6) & 0x01_0101)) & open
         };
-        let capped = |counts: [u32; 3]| counts.map(|count| count.min(255) as u8);
-        let mut counts = [0; 3];
-        for (open, before) in open.iter().zip(self.open_before.as_chunks_mut().0) {
-            *before = capped(counts);
-            counts = extend(counts, open);
-        }
-        let mut counts = [0; 3];
-        for (open, after) in open.iter().zip(self.open_after.as_chunks_mut().0).rev() {
-            counts = extend(counts, open);
-            *after = capped(counts);
+        let (mut rightwards, mut leftwards) = (0u32, 0);
+        for (codon, (before, after)) in self
+            .open_before
+            .iter_mut()
+            .zip(self.open_after.iter_mut().rev())
+            .enumerate()
+        {
+            *before = rightwards.to_le_bytes();
+            (rightwards, leftwards) = (
+                extend(rightwards, codon),
+                extend(leftwards, codons - 1 - codon),
+            );
+            *after = leftwards.to_le_bytes();
         }
     }
 }
