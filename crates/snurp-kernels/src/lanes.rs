@@ -80,17 +80,6 @@ pub(crate) fn sigmoid<S: Simd>(x: Vector<S>) -> Vector<S> {
     (exp2(x * -std::f32::consts::LOG2_E) + 1.0).recip()
 }
 
-/// The sigmoid within 3e-7, without a division where the processor's estimate of one is good.
-#[inline(always)]
-pub(crate) fn gate<S: Simd>(x: Vector<S>) -> Vector<S> {
-    if !cfg!(target_arch = "x86_64") {
-        return sigmoid(x);
-    }
-    let divisor = exp2(x * -std::f32::consts::LOG2_E) + 1.0;
-    let estimate = divisor.approximate_recip();
-    estimate * (-divisor).mul_add(estimate, 2.0)
-}
-
 #[inline(always)]
 pub(crate) fn tanh<S: Simd>(x: Vector<S>) -> Vector<S> {
     sigmoid(x + x).mul_add(2.0, -1.0)

@@ -9,7 +9,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::lanes::{LANES, gate, load, splat, store, vectors};
+use crate::lanes::{LANES, load, sigmoid, splat, store, vectors};
 
 /// A scan's inputs. `gates` and `values` are `[gaps.len(), channels]`.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +78,10 @@ fn run<S: Simd, const V: usize>(
         );
         for (vector, held) in held.iter_mut().enumerate() {
             let channel = first + vector * LANES;
-            let (fade, gate) = (load(simd, decay, channel), gate(load(simd, gates, channel)));
+            let (fade, gate) = (
+                load(simd, decay, channel),
+                sigmoid(load(simd, gates, channel)),
+            );
             let faded = fade * *held;
             store(faded, memory, channel, live);
             *held = gate.mul_add(load(simd, values, channel) - faded, faded);
@@ -99,7 +102,7 @@ kernel! {
                 let position = if reverse { step } else { gaps.len() - 1 - step };
                 let at = position * channels + channel;
                 let fade = load(simd, decay, gaps[position] as usize * channels + channel);
-                let gate = gate(load(simd, gates, at));
+                let gate = sigmoid(load(simd, gates, at));
                 let (keep, d_value) = (splat(simd, 1.0) - gate, d_state * gate);
                 let change = load(simd, values, at) - load(simd, memory, at);
                 store(d_value, d_values, at, live);

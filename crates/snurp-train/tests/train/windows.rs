@@ -57,18 +57,21 @@ fn check_learns(name: &str, length: usize, steps: u64, rate: Option<f32>) {
         .unwrap();
     let mut run = run(name, steps);
     (run.recipe.batch, run.recipe.rate) = (32, rate.unwrap_or(run.recipe.rate));
+    if name == "resnet50" {
+        // All fifty layers, but narrow ones: it needs more steps than the others.
+        run.architecture = serde_json::from_str(r#"{"name": "resnet50", "filters": 16}"#).unwrap();
+    }
     let model = train(&run, &dataset, &mut quiet).unwrap();
-    let accuracy = measure(&scanner(model), &dataset, Part::Test)
+    let found = measure(&scanner(model), &dataset, Part::Test)
         .unwrap()
-        .classification
-        .confusion
-        .accuracy
-        .unwrap();
-    eprintln!(
-        "{name}: {accuracy} after {steps} steps ({:.1?})",
-        run.started.elapsed()
+        .classification;
+    let (accuracy, area) = (
+        found.confusion.accuracy.unwrap(),
+        found.macro_average.roc_auc.unwrap(),
     );
-    assert!(accuracy > 0.7, "{name}: {accuracy}");
+    eprintln!("{name}: accuracy {accuracy:.3} and ROC-AUC {area:.3} after {steps} steps");
+    // On 400 windows, chance stays within 0.03 of a half two times in three.
+    assert!(area > 0.7, "{name}: {area}");
 }
 
 /// Short windows keep the large networks quick. Splice2Deep's own rate needs many epochs to show.
@@ -82,16 +85,16 @@ learns! {
     dranetsplicer_learns: "dranetsplicer", 60, 60, None;
     resnet18_learns: "resnet18", 32, 40, None;
     resnet34_learns: "resnet34", 32, 60, Some(0.002);
-    resnet50_learns: "resnet50", 16, 150, Some(0.0003);
+    resnet50_learns: "resnet50", 32, 500, None;
     deep_splicer_learns: "deep-splicer", 261, 150, None;
     bilstm_gru_learns: "bilstm-gru", 30, 200, None;
     lstm_learns: "lstm", 30, 400, None;
     gru_learns: "gru", 30, 400, None;
-    irnn_learns: "irnn", 16, 1500, None;
+    irnn_learns: "irnn", 16, 3000, None;
     splicefinder_learns: "splicefinder", 60, 200, None;
     splice2deep_learns: "splice2deep", 60, 100, Some(1e-3);
     ensemblesplice_learns: "ensemblesplice", 40, 60, None;
-    splicerover_learns: "splicerover", 200, 200, None;
+    splicerover_learns: "splicerover", 200, 400, None;
 }
 
 #[test]
