@@ -39,7 +39,7 @@ pub use device::Device;
 pub use error::{Error, Result};
 pub use input::Input;
 pub use interpret::Mode;
-pub use interpret::plan::Workspace;
+pub use interpret::plan::{Edges, Workspace};
 #[cfg(feature = "autodiff")]
 pub use learner::{Gradients, Learner, Loss};
 pub use network::{Init, Layers, Network, Parameter, Role, Source, Tensor, Weight};

@@ -8,7 +8,7 @@ use snurp_kernels::Buffer;
 use crate::device::OnBackend;
 use crate::interpret::plain;
 use crate::interpret::plan::Plan;
-use crate::{Device, Error, Input, Mode, Network, Result, Workspace};
+use crate::{Device, Edges, Error, Input, Mode, Network, Result, Workspace};
 
 type Run = Box<dyn Fn(&[Input]) -> Vec<Vec<f32>> + Send + Sync>;
 
@@ -47,11 +47,38 @@ impl Predictor {
         inputs: &[Input],
         workspace: &'a mut Workspace,
     ) -> Result<Vec<&'a [f32]>> {
+        self.run_within(inputs, &Edges::default(), workspace)
+    }
+
+    /// Runs on a single sequence, and notes what its scans carry into at least these rows. Only
+    /// the CPU can: elsewhere the edges are those of the whole sequence.
+    pub fn edges(
+        &self,
+        inputs: &[Input],
+        rows: std::ops::Range<usize>,
+        workspace: &mut Workspace,
+    ) -> Edges {
+        match &self.engine {
+            Engine::Plan(plan) => plan.edges(inputs, rows, workspace),
+            Engine::Burn(_) => Edges {
+                rows: 0..inputs[0].length(),
+                ..Default::default()
+            },
+        }
+    }
+
+    /// As [`Predictor::run`], for inputs that stand in for the rows of this predictor's `edges`.
+    pub fn run_within<'a>(
+        &self,
+        inputs: &[Input],
+        edges: &Edges,
+        workspace: &'a mut Workspace,
+    ) -> Result<Vec<&'a [f32]>> {
         if inputs.iter().all(|input| input.positions() == 0) {
             return Ok(vec![&[]; self.outputs]);
         }
         match &self.engine {
-            Engine::Plan(plan) => plan.run(inputs, workspace),
+            Engine::Plan(plan) => plan.run(inputs, edges, workspace),
             Engine::Burn(run) => {
                 workspace.outputs = run(inputs)
                     .iter()

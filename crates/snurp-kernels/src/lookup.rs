@@ -42,8 +42,7 @@ kernel! {
                         sums[1] += load(simd, &paired[row as usize], LANES);
                     }
                 }
-                for half in 0..2 {
-                    let mut sum = sums[0][half] + sums[1][half];
+                for (half, mut sum) in [sums[0][0] + sums[1][0], sums[0][1] + sums[1][1]].into_iter().enumerate() {
                     if let [row] = rest {
                         sum += load(simd, &paired[*row as usize], half * LANES);
                     }

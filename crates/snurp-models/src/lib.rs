@@ -26,4 +26,4 @@ pub use builtin::{BUILT_IN, BuiltIn, DEFAULT_MODEL};
 pub use card::{Card, DataFile, Provenance, WindowSpec};
 pub use error::{Error, Result};
 pub use model::Model;
-pub use scorer::{Positions, Score, Scorer, Stretch};
+pub use scorer::{Change, Positions, Score, Scorer, Stretch};

@@ -24,6 +24,21 @@ pub struct Workspace {
     pub(crate) outputs: Vec<Buffer>,
 }
 
+/// What the scans of one sequence carry into some of its rows, from either side.
+#[derive(Clone, Debug, Default)]
+pub struct Edges {
+    pub(crate) rows: Range<usize>,
+    /// By node.
+    pub(crate) states: Vec<Vec<f32>>,
+}
+
+impl Edges {
+    /// The rows.
+    pub fn rows(&self) -> Range<usize> {
+        self.rows.clone()
+    }
+}
+
 pub(crate) struct Plan {
     network: Network,
     kernels: Vec<Arc<dyn Kernel>>,
@@ -42,8 +57,61 @@ impl Plan {
         })
     }
 
+    /// The edges of the whole steps that cover `rows`.
+    pub(crate) fn edges(
+        &self,
+        inputs: &[Input],
+        rows: Range<usize>,
+        workspace: &mut Workspace,
+    ) -> Edges {
+        let (first, end, length) = (
+            rows.start / ROWS,
+            rows.end.div_ceil(ROWS),
+            inputs[0].length(),
+        );
+        let mut states = vec![Vec::new(); self.network.nodes.len()];
+        self.sweeps(
+            inputs,
+            &Edges::default(),
+            workspace,
+            |sweep, step, memory| {
+                if step
+                    == if sweep.reverse {
+                        end.saturating_sub(1)
+                    } else {
+                        first
+                    }
+                {
+                    sweep
+                        .nodes
+                        .iter()
+                        .for_each(|&index| states[index].clone_from(&memory[index]));
+                }
+            },
+        );
+        Edges {
+            rows: if self.schedule.streams {
+                first * ROWS..length.min(end * ROWS)
+            } else {
+                0..length
+            },
+            states,
+        }
+    }
+
     /// Fills the workspace's outputs.
-    pub(crate) fn run(&self, inputs: &[Input], workspace: &mut Workspace) {
+    pub(crate) fn run(&self, inputs: &[Input], edges: &Edges, workspace: &mut Workspace) {
+        self.sweeps(inputs, edges, workspace, |_, _, _| {});
+    }
+
+    /// `watch` sees every node's memory before each step.
+    fn sweeps(
+        &self,
+        inputs: &[Input],
+        edges: &Edges,
+        workspace: &mut Workspace,
+        mut watch: impl FnMut(&Sweep, usize, &[Vec<f32>]),
+    ) {
         let (network, schedule) = (&self.network, &self.schedule);
         let steps = if schedule.streams {
             inputs[0].length().div_ceil(ROWS)
@@ -55,6 +123,7 @@ impl Plan {
         workspace.local.resize_with(count, Buffer::default);
         workspace.memory.resize_with(count, Vec::new);
         workspace.memory.iter_mut().for_each(Vec::clear);
+        workspace.memory[..edges.states.len()].clone_from_slice(&edges.states);
         workspace
             .kept
             .resize_with(steps.max(workspace.kept.len()), Vec::new);
@@ -65,18 +134,16 @@ impl Plan {
             output.reuse(inputs[0].batch() * workspace.shapes[node].size());
         }
         for sweep in &schedule.sweeps {
-            (0..steps).for_each(|step| {
-                self.step(
-                    sweep,
-                    if sweep.reverse {
-                        steps - 1 - step
-                    } else {
-                        step
-                    },
-                    inputs,
-                    workspace,
-                )
-            });
+            for step in (0..steps).map(|step| {
+                if sweep.reverse {
+                    steps - 1 - step
+                } else {
+                    step
+                }
+            }) {
+                watch(sweep, step, &workspace.memory);
+                self.step(sweep, step, inputs, workspace);
+            }
         }
     }
 

@@ -126,3 +126,57 @@ fn the_built_in_model_relies_on_the_donor_consensus_and_the_pyrimidine_tract() {
     );
     assert!(tract > 3.0 * exon.abs() && tract > 1.5 * purines);
 }
+
+#[test]
+fn mutants_scored_from_nearby_bases_agree_with_whole_scans() {
+    let genome = snurp_seqio::Genome::read(
+        &Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/data/arabidopsis.fa.gz"),
+    )
+    .unwrap();
+    let scorer =
+        snurp_models::Scorer::new(&Model::open("eukaryote").unwrap(), snurp_core::Device::Cpu)
+            .unwrap();
+    let mut codes = vec![0; 40_000];
+    genome.contigs()[0]
+        .sequence
+        .read(snurp_seqio::Strand::Forward, 0, &mut codes);
+    let scan = |codes: &[u8]| {
+        let stretch = snurp_models::Stretch {
+            codes,
+            tile: 0..codes.len(),
+            wanted: std::slice::from_ref(&(0..codes.len())),
+        };
+        scorer.score(&stretch, Default::default(), 0.0).unwrap()
+    };
+    let all = scan(&codes);
+    let likely = all
+        .iter()
+        .filter(|site| (0.2..0.9).contains(&site.probability))
+        .take(4);
+    for site in likely.chain([&all[0], &all[all.len() - 1]]) {
+        let places =
+            (site.offset.saturating_sub(190)..codes.len().min(site.offset + 190)).step_by(19);
+        let changes: Vec<_> = places.map(|place| (place, codes[place] ^ 3)).collect();
+        let found = scorer
+            .mutants(&codes, site.offset, site.kind, &changes)
+            .unwrap();
+        for (logit, change) in found
+            .into_iter()
+            .zip([(0, codes[0])].into_iter().chain(changes))
+        {
+            let mut changed = codes.clone();
+            changed[change.0] = change.1;
+            let expected = scan(&changed)
+                .into_iter()
+                .find(|other| (other.offset, other.kind) == (site.offset, site.kind));
+            let (found, expected) = (
+                1.0 / (1.0 + (-logit).exp()),
+                expected.map_or(0.0, |site| site.probability),
+            );
+            assert!(
+                (found - expected).abs() < 0.01,
+                "{site:?}, {change:?}: {found} and {expected}"
+            );
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! A model made ready on a device: one way to score a stretch of sequence, for every shape of model.
 
+mod mutants;
 mod tokens;
 mod windows;
 
@@ -10,6 +11,7 @@ use snurp_core::{Activation, Device, Predictor, Workspace};
 use snurp_metrics::Calibration;
 use snurp_seqio::SiteKind;
 
+pub use self::mutants::Change;
 use crate::{Architecture, Card, Error, Model, Result};
 
 /// Which positions to score.

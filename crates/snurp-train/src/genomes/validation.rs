@@ -47,7 +47,9 @@ pub(super) fn samples(sources: &[Source], planned_bases: u64) -> Vec<(&Source, R
 }
 
 /// Each source's uncalibrated calls, with their contigs.
-pub(super) struct Scans<'a>(Vec<(&'a Source, &'a Regions, Vec<(usize, Call)>)>);
+pub(super) struct Scans<'a>(Vec<Scan<'a>>);
+
+type Scan<'a> = (&'a Source, &'a Regions, Vec<(usize, Call)>);
 
 fn logit(probability: f32) -> f32 {
     let probability = f64::from(probability).clamp(1e-30, 1.0 - 3e-8);

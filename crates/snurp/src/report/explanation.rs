@@ -124,43 +124,35 @@ fn profiles(report: &mut Report, found: &Attributions, weighting: Weighting) {
 
     let [strong, weak, pyrimidines] =
         [b"GC", b"AT", b"CT"].map(|letters| analyses::base_profile(windows, scores, letters));
-    // The site's own bases would dwarf the rest.
-    let apart = |mut profile: ndarray::Array1<f32>| {
-        let own = if kind == SiteKind::Donor {
-            -3..6
-        } else {
-            -3..1
-        };
-        let hidden = found.boundary.saturating_add_signed(own.start)
-            ..found.boundary.saturating_add_signed(own.end);
-        profile
-            .iter_mut()
-            .take(hidden.end)
-            .skip(hidden.start)
-            .for_each(|score| *score = f32::NAN);
-        profile
+    // The site's own bases would dwarf the rest, and so would a motif that reaches into them.
+    let own = |reach: usize| {
+        found.boundary.saturating_sub(3 + reach)
+            ..found.boundary + if kind == SiteKind::Donor { 6 } else { 1 }
     };
     let left_out =
         "The site's own bases are left out. Position −1 is the last before the boundary.";
-    let (strong, weak) = (apart(strong), apart(weak));
     let content = plot
         .clone()
-        .lines("Mean score", [("G + C", &strong), ("A + T", &weak)]);
+        .lines("Mean score", [("G + C", &strong), ("A + T", &weak)])
+        .except(own(0));
     report.figure(
         content
             .figure(&format!("c. G + C on either side of {kind}s"))
             .with_caption(left_out),
     );
     if kind == SiteKind::Acceptor {
-        let [branch, exclusion] = [&b"CTNA"[..], b"AG"]
-            .map(|motif| apart(analyses::motif_profile(windows, scores, motif)));
+        let [branch, exclusion] =
+            [&b"CTNA"[..], b"AG"].map(|motif| analyses::motif_profile(windows, scores, motif));
         let intron = plot
             .flanks(100, 10)
-            .lines("Mean score", [("pyrimidines (C + T)", &apart(pyrimidines))]);
-        let intron = intron.lines(
-            "Score where it occurs",
-            [("CTNA", &branch), ("AG", &exclusion)],
-        );
+            .lines("Mean score", [("pyrimidines (C + T)", &pyrimidines)])
+            .except(own(0));
+        let intron = intron
+            .lines(
+                "Score where it occurs",
+                [("CTNA", &branch), ("AG", &exclusion)],
+            )
+            .except(own(3));
         report.figure(
             intron
                 .figure("d. Pyrimidine tract, branch point and AG exclusion zone")

@@ -34,7 +34,7 @@ const PAD: usize = 48;
 const FRAME_BIN: [u8; 256] = {
     let (mut bins, mut codons) = ([0; 256], 0);
     while codons < 256 {
-        let bin = ((1 + codons) * (1 + codons) as usize).ilog2();
+        let bin = usize::ilog2((1 + codons) * (1 + codons));
         bins[codons] = if bin < 15 { bin as u8 } else { 15 };
         codons += 1;
     }
@@ -88,7 +88,7 @@ impl Tokens {
         let count = self
             .flags
             .chunks(255)
-            .map(|flags| usize::from(flags.iter().fold(0u8, |sum, flag| sum + flag)))
+            .map(|flags| usize::from(flags.iter().sum::<u8>()))
             .sum();
         self.places.resize(count + 1, 0);
         let mut next = 0;
@@ -113,6 +113,11 @@ impl Tokens {
 
     /// Writes the network's inputs for the tokens found.
     pub fn encode(&mut self, inputs: &mut [Input; 4]) {
+        self.encode_some(0..self.places.len(), inputs);
+    }
+
+    /// The same for some of them, which still see their neighbours.
+    pub(crate) fn encode_some(&mut self, tokens: std::ops::Range<usize>, inputs: &mut [Input; 4]) {
         self.count_open_codons();
         self.kmers.clear();
         self.kmers.extend(
@@ -127,7 +132,7 @@ impl Tokens {
         let local_rows: [[u16; LOCAL_WINDOW]; 2] =
             [0, 1].map(|kind| std::array::from_fn(|at| 5 * (kind * LOCAL_WINDOW + at) as u16));
 
-        let count = self.places.len();
+        let count = tokens.len();
         let rows = [
             count * LOCAL_WINDOW,
             count * 8 + self.padded.len(),
@@ -139,13 +144,17 @@ impl Tokens {
             .zip(rows)
             .for_each(|(input, rows)| input.restart(count, rows));
         let [local, stem, gaps_before, gaps_after] = inputs;
-        let mut before = FAR;
-        for (index, Token { offset, kind }) in self.iter().enumerate() {
-            let place = offset + PAD;
-            let after = self
-                .places
+        let gap_after = |index: usize| {
+            self.places
                 .get(index + 1)
-                .map_or(FAR, |&next| FAR.min(next as usize - place));
+                .map_or(FAR, |&next| FAR.min((next - self.places[index]) as usize))
+        };
+        let mut before = tokens.start.checked_sub(1).map_or(FAR, gap_after);
+        for (index, Token { offset, kind }) in
+            self.iter().enumerate().take(tokens.end).skip(tokens.start)
+        {
+            let place = offset + PAD;
+            let after = gap_after(index);
             let mut rows = local_rows[kind.index()];
             let window = &self.padded[place - LOCAL_BEFORE[kind.index()]..][..LOCAL_WINDOW];
             rows.iter_mut()

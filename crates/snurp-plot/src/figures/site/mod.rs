@@ -86,6 +86,19 @@ impl SitePlot {
         self
     }
 
+    /// Leaves these indices out of the panel that was added last, and out of its scale.
+    pub fn except(mut self, indices: Range<usize>) -> Self {
+        if let Some(panel) = self.panels.last_mut() {
+            panel
+                .rows
+                .iter_mut()
+                .flat_map(|(_, values)| values.iter_mut().take(indices.end).skip(indices.start))
+                .for_each(|value| *value = f32::NAN);
+            panel.excepted = indices;
+        }
+        self
+    }
+
     /// Adds a sequence logo of `[positions, 4]` heights, for A, C, G and T. Positive letters stack
     /// upwards from zero and negative ones downwards, each with the tallest outermost.
     pub fn logo(self, label: &str, heights: ArrayView2<f32>) -> Self {
@@ -129,6 +142,7 @@ impl SitePlot {
             mark,
             label: label.to_owned(),
             rows: rows.collect(),
+            excepted: 0..0,
         });
         self
     }

@@ -25,6 +25,8 @@ pub struct Panel {
     pub mark: Mark,
     pub label: String,
     pub rows: Vec<(String, Vec<f32>)>,
+    /// Indices whose values were left out on purpose.
+    pub excepted: Range<usize>,
 }
 
 impl Panel {
@@ -69,7 +71,9 @@ impl Panel {
         View {
             panel: self,
             y: Axis::covering(reach.into_iter().chain([0.0]), 5.0),
-            left_out: values().count() - finite().count(),
+            left_out: values()
+                .filter(|(index, value)| !value.is_finite() && !self.excepted.contains(index))
+                .count(),
             start: window.start,
             blank,
         }
