@@ -22,7 +22,7 @@ fn main() -> anyhow::Result<()> {
 
     // The paper's recipe, cut short. Its schedule shrinks with the run.
     let mut run = Run::new(Architecture::named("dranetsplicer")?);
-    run.recipe.length = Length::Steps(200);
+    run.recipe.length = Length::Steps(120);
     let model = windows::train(&run, &dataset, &mut snurp_examples::progress)?;
 
     let models = [model];

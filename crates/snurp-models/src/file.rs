@@ -49,7 +49,10 @@ fn little_endian(values: &[f32]) -> Vec<u8> {
 }
 
 pub(crate) fn checksum(weights: &[f32]) -> String {
-    format!("{:x}", Sha256::digest(little_endian(weights)))
+    let hasher = weights.chunks(1 << 14).fold(Sha256::new(), |hasher, part| {
+        hasher.chain_update(little_endian(part))
+    });
+    format!("{:x}", hasher.finalize())
 }
 
 pub(crate) fn encode(model: &Model) -> Result<Vec<u8>, String> {
@@ -114,7 +117,15 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Model, String> {
 
 /// The flat weights of `network`, from exactly the tensors that it declares.
 fn flatten(network: &Network, tensors: &SafeTensors) -> Result<Vec<f32>, String> {
-    let mut weights = Vec::new();
+    // No more than the file can hold, whatever its card claims.
+    let mut weights = Vec::with_capacity(
+        network.weight_count().min(
+            tensors
+                .iter()
+                .map(|(_, tensor)| tensor.data().len() / 4)
+                .sum(),
+        ),
+    );
     for parameter in network.parameters() {
         let name = &parameter.name;
         let tensor = tensors

@@ -86,8 +86,13 @@ impl Update<'_> {
         mut gradient: &[f32],
         moments: &mut Moments,
     ) {
-        moments.first.resize(weights.len(), 0.0);
-        moments.second.resize(weights.len(), 0.0);
+        // Fresh zeros take no memory until they are written, and SGD never writes the second.
+        for moment in [&mut moments.first, &mut moments.second]
+            .into_iter()
+            .filter(|moment| moment.is_empty())
+        {
+            *moment = vec![0.0; weights.len()];
+        }
         let (mut first, mut second) = (&mut moments.first[..], &mut moments.second[..]);
         let pieces = network.parameters().iter().flat_map(|parameter| {
             let len = parameter.range().len();

@@ -59,20 +59,24 @@ impl Peers {
             .collect::<Result<Vec<_>, _>>()?;
         let bench = Bench::new(self)?;
         let versions = bench.peer("with_torch", "versions", json!({}))?.answer;
-        let mut results = report::Results::default();
+        let (mut results, mut failures) = (report::Results::default(), 0);
         for architecture in if chosen.is_empty() {
             Architecture::all()
         } else {
             chosen
         } {
             eprintln!("timing {}", architecture.name());
-            match architecture.reads_windows() {
-                true => windows::measure(&bench, architecture, &mut results)?,
-                false => genome::measure(&bench, data, &mut results)?,
-            }
+            let measured = match architecture.reads_windows() {
+                true => windows::measure(&bench, architecture, &mut results),
+                false => genome::measure(&bench, data, &mut results),
+            };
+            failures += measured
+                .inspect_err(|error| eprintln!("error: {error}"))
+                .map_or(1, |()| 0);
         }
         let tables = results.markdown(&bench, versions.as_str().unwrap_or_default());
         println!("{tables}");
+        ensure!(failures == 0, "{failures} architectures failed");
         if self.only.is_empty() && self.device == Device::Cpu {
             ensure!(
                 data.is_some(),
