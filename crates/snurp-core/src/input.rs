@@ -25,10 +25,16 @@ impl Default for Input {
 impl Input {
     /// `batch` equally long sequences, one after another, with one row a position.
     pub fn symbols(batch: usize, rows: impl IntoIterator<Item = u16>) -> Self {
-        let rows: Vec<_> = rows.into_iter().collect();
+        Self::lists(batch, 1, rows.into_iter().collect())
+    }
+
+    /// The same, with `size` rows at each position.
+    pub(crate) fn lists(batch: usize, size: usize, rows: Vec<u16>) -> Self {
         Self {
             batch,
-            bounds: (0..=rows.len() as u32).collect(),
+            bounds: (0..(rows.len() / size + 1) as u32)
+                .map(|position| position * size as u32)
+                .collect(),
             rows,
         }
     }

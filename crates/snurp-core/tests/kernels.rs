@@ -229,3 +229,33 @@ fn recurrent_cells_in_both_directions() {
         }
     }
 }
+
+#[test]
+fn layers_on_symbols_that_become_tables() {
+    for window in [
+        Window::new(2),
+        Window::new(3).same(20),
+        Window::new(4).same(20),
+        Window::new(11).same(20),
+        Window::new(41).same(20),
+    ] {
+        let mut net = Layers::new();
+        let symbols = net.symbols(20);
+        let table = net.parameter("table", &[5, 4], Role::Table, Init::Normal(1.0));
+        let x = net.lookup(symbols, table);
+        let x = net.batch_norm("norm", x, 1e-3);
+        let x = net.dense("dense", &[x], 6);
+        let x = net.conv("conv", x, 18, window);
+        let output = net.relu(x);
+        let network = net.finish(&[output]).unwrap();
+        let inputs = [Input::symbols(3, (0..60).map(|at| at * at / 3 % 5))];
+        let parity = Parity::measure(
+            &network,
+            &Parity::weights(&network, 1),
+            &inputs,
+            Device::Cpu,
+        )
+        .unwrap();
+        assert!(parity.holds(2e-4), "{window:?}: {parity:?}");
+    }
+}

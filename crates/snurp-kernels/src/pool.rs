@@ -46,6 +46,16 @@ kernel! {
     pub fn forward(simd, pool: &Pool, input: &[f32], output: &mut [f32]) {
         let (count, channels) = (pool.window.outputs(pool.length), pool.channels);
         for (input, output) in input.chunks_exact(pool.length * channels).zip(output.chunks_exact_mut(count * channels)) {
+            if (pool.reduce, pool.window) == (Reduce::Max, Window::new(2).stride(2)) {
+                // The commonest pool, and so cheap that finding its taps would take longer.
+                for position in 0..count {
+                    for (channel, live) in vectors(channels) {
+                        let (at, first) = (position * channels + channel, 2 * position * channels + channel);
+                        store(load(simd, input, first).max(load(simd, input, first + channels)), output, at, live);
+                    }
+                }
+                continue;
+            }
             for position in 0..count {
                 let rows = pool.rows(position);
                 for (channel, live) in vectors(channels) {

@@ -12,6 +12,7 @@ mod optimiser;
 mod progress;
 mod recipe;
 mod run;
+mod task;
 mod trainer;
 pub mod windows;
 

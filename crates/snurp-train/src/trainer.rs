@@ -1,70 +1,20 @@
 //! The training loop, for every shape of model.
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use rand::SeedableRng;
-use rand_pcg::Pcg64Mcg;
 use serde_json::{Value, json};
 use snurp_core::{Gradients, Learner, Network};
 use snurp_models::{Card, DataFile, Model, Provenance, Purpose};
 
 use crate::checkpoint::{State, Sums, refusal};
 use crate::optimiser::{Update, norm, penalise};
+use crate::task::{Cadence, Figures, Outcome, Task, VALID_ACCURACY};
 use crate::{Error, Event, Keep, Length, Observer, Record, Result, Run};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(30);
 
 /// Keras's momentum for a batch norm's running statistics.
 const STATISTICS_MOMENTUM: f32 = 0.99;
-
-/// The figure that [`Keep::BestAccuracy`] goes by.
-pub(crate) const VALID_ACCURACY: &str = "validation accuracy";
-
-pub(crate) type Figures = BTreeMap<String, f64>;
-
-/// When a task is validated.
-#[derive(PartialEq)]
-pub(crate) enum Cadence {
-    /// After each epoch, and after the last step.
-    Epochs,
-    /// After each fifth of the run; [`Task::finish`] stands in for the last.
-    Fifths,
-}
-
-/// What one step gives beside its gradients.
-#[derive(Default)]
-pub(crate) struct Outcome {
-    pub loss: f64,
-    pub accuracy: Option<f64>,
-}
-
-/// Data to learn from.
-pub(crate) trait Task {
-    const CADENCE: Cadence;
-
-    fn steps_per_epoch(&self) -> u64;
-
-    /// A guess at the time that the last validation and [`Task::finish`] will take.
-    fn closing_seconds(&self) -> f64;
-
-    /// Overwrites `found`. The result depends on nothing but the weights and `step`.
-    fn gradients(&self, learner: &Learner, step: u64, found: &mut Gradients) -> Outcome;
-
-    /// Figures on validation data.
-    fn validate(&self, model: &Model) -> Result<Figures>;
-
-    /// Fits the calibration and the threshold, and records the final figures. `kept` are those of
-    /// the model's epoch, if it was validated.
-    fn finish(&self, model: &mut Model, kept: Option<&Figures>) -> Result<Figures>;
-}
-
-/// The generator for one part of one step.
-pub(crate) fn generator(seed: u64, step: u64, part: u64) -> Pcg64Mcg {
-    let mix =
-        |state: u64, value: u64| rand::Rng::next_u64(&mut Pcg64Mcg::seed_from_u64(state ^ value));
-    Pcg64Mcg::seed_from_u64([seed, step, part].into_iter().fold(0, mix))
-}
 
 struct Trainer<'a, T> {
     run: &'a Run,

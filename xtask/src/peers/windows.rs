@@ -235,7 +235,7 @@ impl Case<'_> {
         );
         inputs::write_dataset(bench, &self.excerpt, &self.spec)?;
         let torch = self.torch(true, &[batch])?;
-        let steps = 10.max((3.0 * bench.seconds * torch.rate) as usize / batch);
+        let steps = 25.max((3.0 * bench.seconds * torch.rate) as usize / batch);
         let ours = bench.ours(
             &format!(
                 "train --dataset set --arch {} --steps {steps} -o trained",

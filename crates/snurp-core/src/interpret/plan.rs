@@ -6,7 +6,7 @@ use std::sync::Arc;
 use snurp_kernels::{Buffer, Finish};
 
 use super::schedule::{Schedule, Sweep};
-use crate::network::{Network, Shape};
+use crate::network::{Groups, Network, Shape};
 use crate::ops::{Call, Kernel, MOST_INPUTS};
 use crate::{Input, Mode, Result};
 
@@ -43,16 +43,25 @@ pub(crate) struct Plan {
     network: Network,
     kernels: Vec<Arc<dyn Kernel>>,
     schedule: Schedule,
+    /// The number of declared inputs, and those that are made from them.
+    derived: (usize, Vec<Groups>),
 }
 
 impl Plan {
     pub(crate) fn new(network: &Network, weights: &[f32]) -> Result<Self> {
         let network = network.fused(Mode::Inference);
         let mut operands = network.gather(weights)?;
-        let network = network.tabulated(&mut operands);
+        let declared = network
+            .nodes
+            .iter()
+            .filter_map(|node| node.source)
+            .max()
+            .map_or(0, |last| last + 1);
+        let (network, derived) = network.tabulated(&mut operands, declared);
         Ok(Self {
             kernels: network.kernels(&operands, false),
             schedule: Schedule::new(&network),
+            derived: (declared, derived),
             network,
         })
     }
@@ -112,7 +121,16 @@ impl Plan {
         workspace: &mut Workspace,
         mut watch: impl FnMut(&Sweep, usize, &[Vec<f32>]),
     ) {
-        let (network, schedule) = (&self.network, &self.schedule);
+        let (network, schedule, (declared, derived)) =
+            (&self.network, &self.schedule, &self.derived);
+        let all: Option<Vec<_>> = (!derived.is_empty()).then(|| {
+            inputs[..*declared]
+                .iter()
+                .cloned()
+                .chain(derived.iter().map(|groups| groups.input(inputs)))
+                .collect()
+        });
+        let inputs = all.as_deref().unwrap_or(inputs);
         let steps = if schedule.streams {
             inputs[0].length().div_ceil(ROWS)
         } else {

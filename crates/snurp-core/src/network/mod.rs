@@ -10,6 +10,7 @@ use rand::SeedableRng;
 
 pub use layers::{Layers, Source, Tensor};
 pub use parameter::{Init, Parameter, Role};
+pub(crate) use tabulate::Groups;
 pub(crate) use weight::Operand;
 pub use weight::Weight;
 

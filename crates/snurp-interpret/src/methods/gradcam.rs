@@ -8,7 +8,7 @@ use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 use snurp_core::explain::{Tap, Trace};
 use snurp_models::Model;
-use snurp_models::architectures::encode_windows;
+use snurp_models::architectures::{Ensemble, encode_windows};
 
 use super::{Progress, SYMBOLS, Scores};
 use crate::{Error, Options, Result, Subjects};
@@ -35,13 +35,7 @@ pub(crate) fn prepare(model: &Model, options: &Options) -> Result<Tap> {
         })?;
     // An ensemble's hard votes would pass no gradient, so its members answer for themselves.
     let network = model.card.network(snurp_models::Purpose::Train)?;
-    let member = layer.strip_prefix("member").and_then(|rest| {
-        rest.split('.')
-            .next()?
-            .parse::<usize>()
-            .ok()?
-            .checked_sub(1)
-    });
+    let member = Ensemble::member_of(layer);
     let known = network.layers().any(|(name, _)| name == layer);
     Ok(Tap::new(
         &member.filter(|_| known).map_or_else(

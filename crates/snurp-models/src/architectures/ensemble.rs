@@ -35,6 +35,16 @@ impl Ensemble {
         combine: ensemblesplice::combine,
     };
 
+    /// The member, from 0, that the parameter or layer of this name belongs to.
+    pub fn member_of(name: &str) -> Option<usize> {
+        name.strip_prefix("member")?
+            .split('.')
+            .next()?
+            .parse::<usize>()
+            .ok()?
+            .checked_sub(1)
+    }
+
     /// The combined logits, then each member's.
     pub(super) fn define(self, net: &mut Layers, window: &WindowSpec) -> Result<Vec<Tensor>> {
         if window.classes() != 2 {

@@ -4,65 +4,23 @@
 //! not called is a miss, and among ties false calls rank first. A site is in a region or a gene if
 //! its two edge bases start there.
 
+mod evaluation;
 mod genes;
 mod structure;
 mod tables;
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-use snurp_metrics::{Detection, Ranking};
+use snurp_metrics::Ranking;
 use snurp_seqio::{AnnotatedGenome, Call, Interval, Regions, Site, SiteKind};
 
+pub use self::evaluation::{Evaluation, Figures, Scope};
 pub use self::genes::GeneMeasures;
 pub use self::structure::{Parts, Tally};
 use crate::{Error, ExonOptions, Result, ScanOptions, Scanner};
 
 /// A model's calls are ranked down to this probability.
 pub const LOWEST_RANKED: f32 = 0.001;
-
-/// The measures of a set of calls.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Evaluation {
-    /// Annotated sites of the kinds measured.
-    pub sites: usize,
-    /// Inside multi-exon transcripts, on their strand.
-    pub in_gene: Scope,
-    /// Everywhere, on both strands.
-    pub genome: Scope,
-    /// The introns that the calls pair into, if both kinds were called.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub introns: Option<Parts>,
-    /// The exons that those leave.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub exons: Option<Parts>,
-}
-
-/// The measures over one set of positions.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Scope {
-    /// Both kinds together: means of top-k and PR-AUC, and pooled counts.
-    #[serde(flatten)]
-    pub all: Figures,
-    /// Donors, if they were measured.
-    pub donor: Option<Figures>,
-    /// Acceptors, if they were measured.
-    pub acceptor: Option<Figures>,
-}
-
-/// The measures of one ranking.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Figures {
-    /// The share of true sites among the k best calls, where k is the number of true sites.
-    pub top_k: f64,
-    /// Average precision.
-    pub pr_auc: f64,
-    /// The probability from which calls count in `detection`.
-    pub threshold: f32,
-    /// Counts, precision, recall and F1 at the threshold.
-    #[serde(flatten)]
-    pub detection: Detection,
-}
 
 /// Collects calls, in any order, and measures them.
 pub struct Evaluator<'a> {
@@ -113,12 +71,7 @@ impl<'a> Evaluator<'a> {
 
     /// Whether a stretch of a contig lies wholly in the regions.
     pub fn covers(&self, contig: usize, stretch: Interval) -> bool {
-        let name = self
-            .genome
-            .genome()
-            .contigs()
-            .get(contig)
-            .map_or("", |contig| &contig.name);
+        let name = self.name(contig);
         self.regions
             .is_none_or(|regions| regions.covers(name, stretch))
     }
@@ -218,13 +171,16 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn inside(&self, contig: usize) -> impl Fn(Site) -> bool + use<'a> {
-        let name = self
-            .genome
+    fn name(&self, contig: usize) -> &'a str {
+        self.genome
             .genome()
             .contigs()
             .get(contig)
-            .map_or("", |contig| &contig.name);
+            .map_or("", |contig| &contig.name)
+    }
+
+    fn inside(&self, contig: usize) -> impl Fn(Site) -> bool + use<'a> {
+        let name = self.name(contig);
         let spans = self.regions.map(|regions| regions.on(name));
         move |site| {
             spans.is_none_or(|spans| spans.is_some_and(|spans| spans.contains(site.edge().start)))
@@ -242,22 +198,6 @@ impl<'a> Evaluator<'a> {
                 .count()
         };
         (0..self.calls.len()).map(count).sum()
-    }
-}
-
-impl Figures {
-    fn with(&self, other: &Self) -> Self {
-        let (ours, theirs) = (&self.detection, &other.detection);
-        Self {
-            top_k: self.top_k.midpoint(other.top_k),
-            pr_auc: self.pr_auc.midpoint(other.pr_auc),
-            threshold: self.threshold.midpoint(other.threshold),
-            detection: Detection::new(
-                ours.true_positives + theirs.true_positives,
-                ours.false_positives + theirs.false_positives,
-                ours.false_negatives + theirs.false_negatives,
-            ),
-        }
     }
 }
 

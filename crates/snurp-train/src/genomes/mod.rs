@@ -13,7 +13,8 @@ use snurp_models::{Card, Model, Purpose};
 use snurp_seqio::Regions;
 
 pub use self::source::{Source, SourceFiles};
-use crate::trainer::{self, Cadence, Figures, Outcome, Task, generator};
+use crate::task::{Cadence, Figures, Outcome, Task, generator};
+use crate::trainer;
 use crate::{Error, Length, Observer, Result, Run};
 
 /// Trains on random crops of the sources, then fits the calibration and the default threshold on

@@ -4,6 +4,7 @@ mod file;
 mod published;
 
 use serde::{Deserialize, Serialize};
+use snurp_models::architectures::Ensemble;
 
 pub use self::file::RecipeFile;
 use crate::{Error, Result};
@@ -174,14 +175,7 @@ impl Patience {
 impl Recipe {
     /// The learning rate of the parameter called `name`.
     pub(crate) fn rate(&self, name: &str, step: u64, done: f64) -> f32 {
-        let member = name.strip_prefix("member").and_then(|name| {
-            name.split('.')
-                .next()?
-                .parse::<usize>()
-                .ok()?
-                .checked_sub(1)
-        });
-        match member.and_then(|member| self.members.get(member)) {
+        match Ensemble::member_of(name).and_then(|member| self.members.get(member)) {
             Some((rate, schedule)) => rate * schedule.factor(step, done),
             None => self.rate * self.schedule.factor(step, done),
         }

@@ -1,6 +1,7 @@
 //! Training a window classifier on a data set, and measuring one on it.
 
 mod combiner;
+mod loss;
 mod measures;
 
 use std::collections::BTreeMap;
@@ -10,16 +11,18 @@ use std::time::Instant;
 use rand::Rng;
 use rand::seq::SliceRandom;
 use serde_json::json;
-use snurp_core::{Gradients, Input, Learner, Mode};
+use snurp_core::{Gradients, Learner, Mode};
 use snurp_datasets::windows::{Candidate, Dataset, GenomicSample, Manifest, Windows};
 use snurp_models::architectures::encode_windows;
 use snurp_models::{Card, DataFile, Head, Model, Scorer, WindowSpec};
 use snurp_seqio::SiteKind;
 use snurp_seqio::base::{C, G};
 
+use self::loss::{learn, likeliest};
 pub use self::measures::{Measures, measure};
 use crate::fit::Candidates;
-use crate::trainer::{self, Cadence, Figures, Outcome, Task, generator};
+use crate::task::{Cadence, Figures, Outcome, Task, VALID_ACCURACY, generator};
+use crate::trainer;
 use crate::{Error, Event, Length, Observer, Result, Run};
 
 /// A short run looks at no fewer validation windows, or genomic candidates, than this.
@@ -116,18 +119,6 @@ fn first(windows: &Windows, most: usize) -> (&[u8], &[u8]) {
     )
 }
 
-fn likeliest(values: &[f32]) -> usize {
-    (0..values.len())
-        .reduce(|best, class| {
-            if values[class] > values[best] {
-                class
-            } else {
-                best
-            }
-        })
-        .unwrap_or(0)
-}
-
 impl Classes<'_> {
     /// Keeps validation and calibration a small part of a short run.
     fn plan(&mut self, card: &Card) -> Result<()> {
@@ -187,43 +178,6 @@ impl Classes<'_> {
         }
         candidates.fit(card);
         Ok(())
-    }
-}
-
-/// Runs a batch forward and back. Its loss is the mean over the windows, summed over the outputs.
-fn learn(
-    learner: &Learner,
-    inputs: &[Input],
-    mode: Mode,
-    (head, labels): (Head, &[u8]),
-    found: &mut Gradients,
-) -> Outcome {
-    let share = 1.0 / labels.len() as f32;
-    learner.gradients(inputs, mode, found, &|windows, outputs, d_outputs| {
-        for (output, d_output) in outputs.iter().zip(d_outputs) {
-            let classes = output.len() / windows.len();
-            for ((logits, slopes), &label) in output
-                .chunks(classes)
-                .zip(d_output.chunks_mut(classes))
-                .zip(&labels[windows.clone()])
-            {
-                head.loss(logits, label.into(), slopes);
-                slopes.iter_mut().for_each(|slope| *slope *= share);
-            }
-        }
-    });
-    let (mut loss, mut right) = (0.0, 0.0);
-    for (logits, &label) in found
-        .outputs
-        .iter()
-        .flat_map(|output| output.chunks(output.len() / labels.len()).zip(labels))
-    {
-        loss += f64::from(share * head.loss(logits, label.into(), &mut logits.to_vec()));
-        right += f64::from(likeliest(logits) == usize::from(label));
-    }
-    Outcome {
-        loss,
-        accuracy: Some(right / (labels.len() * found.outputs.len()) as f64),
     }
 }
 
@@ -295,7 +249,7 @@ impl Task for Classes<'_> {
         }
         let count = labels.len() as f64;
         Ok(BTreeMap::from([
-            (trainer::VALID_ACCURACY.into(), right / count),
+            (VALID_ACCURACY.into(), right / count),
             ("validation loss".into(), loss / count),
         ]))
     }
@@ -318,8 +272,7 @@ impl Task for Classes<'_> {
                 &mut model.card,
             )?;
         }
-        let [accuracy, loss] =
-            [trainer::VALID_ACCURACY, "validation loss"].map(|name| figures.get(name));
+        let [accuracy, loss] = [VALID_ACCURACY, "validation loss"].map(|name| figures.get(name));
         model.card.provenance.validation =
             json!({ "split": self.dataset.manifest.split, "accuracy": accuracy, "loss": loss });
         Ok(figures)

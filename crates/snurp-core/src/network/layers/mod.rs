@@ -1,5 +1,6 @@
 //! The vocabulary in which architectures are written.
 
+mod linear;
 mod operations;
 mod weights;
 
