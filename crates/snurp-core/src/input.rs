@@ -44,8 +44,11 @@ impl Input {
         self.batch = 1;
         self.bounds.truncate(1);
         self.rows.clear();
-        self.bounds.reserve(positions);
-        self.rows.reserve(rows);
+        // Room that is never touched takes no memory, whereas an outgrown vector lingers.
+        if self.bounds.capacity() <= positions || self.rows.capacity() < rows {
+            self.bounds.reserve(2 * positions);
+            self.rows.reserve(2 * rows);
+        }
     }
 
     /// Appends a position.

@@ -21,6 +21,11 @@
 //! # Ok::<(), snurp_core::Error>(())
 //! ```
 
+#![cfg_attr(
+    not(feature = "autodiff"),
+    allow(dead_code, reason = "every kernel has a backward half")
+)]
+
 mod device;
 mod error;
 #[cfg(feature = "autodiff")]

@@ -141,10 +141,11 @@ fn mutants_scored_from_nearby_bases_agree_with_whole_scans() {
         .sequence
         .read(snurp_seqio::Strand::Forward, 0, &mut codes);
     let scan = |codes: &[u8]| {
+        let tile = 0..codes.len();
         let stretch = snurp_models::Stretch {
             codes,
-            tile: 0..codes.len(),
-            wanted: std::slice::from_ref(&(0..codes.len())),
+            tile: tile.clone(),
+            wanted: std::slice::from_ref(&tile),
         };
         scorer.score(&stretch, Default::default(), 0.0).unwrap()
     };

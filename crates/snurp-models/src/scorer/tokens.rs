@@ -4,11 +4,11 @@ use super::{Logits, Scorer, Scratch, Stretch};
 use crate::Result;
 use crate::architectures::snurpnet::Config;
 
-/// With the default context on both sides this is 2^19 bases, which in real genomes fit [`MEMORY`].
+/// With the default context on both sides this is 2^19 bases, which at 0.13 tokens a base fit [`MEMORY`].
 pub(super) const TILE: usize = 29 << 14;
 
 /// Bytes that one pass may use.
-const MEMORY: usize = 52 << 20;
+const MEMORY: usize = 44 << 20;
 
 impl Scorer {
     pub(super) fn score_tokens(

@@ -16,7 +16,7 @@ use super::{Found, ScanOptions, Scanner, Summary};
 use crate::{Error, Result};
 
 /// The most bases that are parsed ahead of the contig being scanned.
-const READ_AHEAD: u64 = 32 << 20;
+const READ_AHEAD: u64 = 16 << 20;
 
 /// What a tile costs besides its bases, so that a job of tiny contigs stays small.
 const TILE_OVERHEAD: u64 = 100;
