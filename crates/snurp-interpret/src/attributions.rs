@@ -3,6 +3,7 @@
 use std::io::{self, Cursor, Write};
 
 use ndarray::{Array2, Array3, ArrayView3};
+use rayon::prelude::*;
 use snurp_seqio::{SiteKind, base};
 
 use crate::Method;
@@ -55,29 +56,42 @@ impl Attributions {
 
     /// A line for each site and position, without the header.
     pub fn write_tsv(&self, out: &mut impl Write) -> io::Result<()> {
-        for ((site, index), &code) in self.windows.indexed_iter() {
-            let (name, probability, letter) = (
-                &self.names[site],
-                self.probabilities[site],
-                char::from(base::to_ascii(code)),
-            );
+        for first in (0..self.names.len()).step_by(64) {
+            let sites = (first..self.names.len().min(first + 64)).into_par_iter();
+            for lines in sites.map(|site| self.lines(site)).collect::<Vec<_>>() {
+                out.write_all(&lines?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn lines(&self, site: usize) -> io::Result<Vec<u8>> {
+        let (start, mut lines) = (
+            format!(
+                "{}\t{}\t{:.6}\t",
+                self.names[site], self.kind, self.probabilities[site]
+            ),
+            Vec::new(),
+        );
+        for (index, &code) in self.windows.row(site).indexed_iter() {
+            lines.extend(start.as_bytes());
             // Adding zero turns -0 into 0.
             write!(
-                out,
-                "{name}\t{}\t{probability:.6}\t{}\t{letter}\t{:.5e}",
-                self.kind,
+                lines,
+                "{}\t{}\t{:.5e}",
                 self.position(index),
+                char::from(base::to_ascii(code)),
                 self.scores[[site, index]] + 0.0
             )?;
             match &self.hypothetical {
                 Some(scores) => (0..4).try_for_each(|base| {
-                    write!(out, "\t{:.5e}", scores[[site, index, base]] + 0.0)
+                    write!(lines, "\t{:.5e}", scores[[site, index, base]] + 0.0)
                 })?,
-                None => write!(out, "\tNA\tNA\tNA\tNA")?,
+                None => lines.extend(b"\tNA\tNA\tNA\tNA"),
             }
-            writeln!(out)?;
+            lines.push(b'\n');
         }
-        Ok(())
+        Ok(lines)
     }
 
     /// The two `.npz` files that TF-MoDISco reads: the one-hot sequences, and the hypothetical
