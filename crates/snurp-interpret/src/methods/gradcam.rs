@@ -63,9 +63,12 @@ pub(crate) fn score(
         model.card.kinds().len(),
         subjects.extent.length,
     );
-    scores.rows(subjects, BATCH).for_each_init(
-        Trace::default,
-        |trace, ((batch, by_base), outputs)| {
+    // Few tasks, since each takes the memory of a trace anew.
+    let batches = subjects.len() / BATCH / (2 * rayon::current_num_threads());
+    scores
+        .rows(subjects, BATCH)
+        .with_min_len(batches.max(1))
+        .for_each_init(Trace::default, |trace, ((batch, by_base), outputs)| {
             let codes = batch
                 .iter()
                 .map(|subject| subjects.extent.window(subject))
@@ -109,8 +112,7 @@ pub(crate) fn score(
                     .for_each(|(index, scores)| scores.fill(stretched(&map, length, index)));
             }
             progress(batch.len() as f64);
-        },
-    );
+        });
     if model.card.architecture.ensemble().is_some() {
         let codes: Vec<_> = subjects
             .all
