@@ -4,7 +4,6 @@ use std::str::FromStr;
 
 use snurp_datasets::windows::Dataset;
 use snurp_predict::ScanOptions;
-use snurp_seqio::base::{A, C, G, T};
 use snurp_seqio::{Contig, FastaReader, Genome, Site, SiteKind, Strand};
 
 use crate::{Error, Explainer, Result, Subjects};
@@ -72,13 +71,9 @@ impl Place {
             [-1, 0, -2, 1]
         };
         let is_candidate = |site: &Site| {
-            let mut codes = [0; 2];
-            contig
-                .sequence
-                .read(*strand, site.strand_offset(length) as i64, &mut codes);
             matches!(
-                (kind, codes),
-                (SiteKind::Donor, [G, T | C]) | (SiteKind::Acceptor, [A, G])
+                (kind, &contig.sequence.edge_bases(*site)),
+                (SiteKind::Donor, b"GT" | b"GC") | (SiteKind::Acceptor, b"AG")
             )
         };
         let found = shifts
