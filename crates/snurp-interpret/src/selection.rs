@@ -90,17 +90,19 @@ impl Place {
 
 impl Explainer {
     /// No subjects yet, for each kind that the models score.
-    fn empty(&self) -> Vec<Subjects> {
-        SiteKind::ALL
+    fn empty(&self) -> Result<Vec<Subjects>> {
+        let scored = SiteKind::ALL
             .into_iter()
-            .filter_map(|kind| Some(Subjects::new(kind, self.extent(kind).ok()?)))
+            .filter(|&kind| self.scanner().threshold(kind).is_some());
+        scored
+            .map(|kind| Ok(Subjects::new(kind, self.extent(kind)?)))
             .collect()
     }
 
     /// A scan's `count` most probable calls, best first, for each kind that the models score.
     /// The count is over both kinds, and among equals the earlier call wins.
     pub fn best_calls(&self, fasta: FastaReader, count: usize) -> Result<Vec<Subjects>> {
-        let (mut groups, mut best) = (self.empty(), Vec::new());
+        let (mut groups, mut best) = (self.empty()?, Vec::new());
         self.scanner()
             .scan_fasta(fasta, &ScanOptions::default(), |found| {
                 for call in found.calls {
@@ -131,7 +133,7 @@ impl Explainer {
 
     /// The sites at some places, for each kind that has any.
     pub fn places(&self, genome: &Genome, places: &[Place]) -> Result<Vec<Subjects>> {
-        let mut groups = self.empty();
+        let mut groups = self.empty()?;
         for place in places {
             let contig = genome
                 .find(&place.contig)
@@ -156,7 +158,7 @@ impl Explainer {
     /// A data set's first `count` test windows, as in the paper: for each kind, its sites and the
     /// windows that hold none.
     pub fn test_windows(&self, dataset: &Dataset, count: usize) -> Result<Vec<Subjects>> {
-        let (manifest, windows, mut groups) = (&dataset.manifest, &dataset.test, self.empty());
+        let (manifest, windows, mut groups) = (&dataset.manifest, &dataset.test, self.empty()?);
         if windows.is_empty() {
             return Err(Error::Request(format!(
                 "the data set has no test windows (its split is {})",

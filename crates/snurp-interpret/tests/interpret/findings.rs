@@ -181,3 +181,20 @@ fn mutants_scored_from_nearby_bases_agree_with_whole_scans() {
         }
     }
 }
+
+#[test]
+fn models_of_different_windows_are_refused_and_not_taken_to_have_no_calls() {
+    let card = snurp_models::Card::published(snurp_models::Architecture::named("irnn").unwrap());
+    let models = [
+        Model::open("eukaryote").unwrap(),
+        Model::untrained(card, 0).unwrap(),
+    ];
+    let explainer = Explainer::new(&models, Options::default()).unwrap();
+    let refusal = explainer
+        .best_calls(FastaReader::new(&b">a\nCAGGTAAGT"[..], "a.fa"), 1)
+        .unwrap_err();
+    assert!(
+        refusal.to_string().contains("different windows"),
+        "{refusal}"
+    );
+}
