@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use snurp::seqio::{OrfFinder, Output};
+use rayon::prelude::*;
+use snurp::seqio::shard::{Job, Shard, fingerprint};
+use snurp::seqio::{Format, OrfFinder, Output};
 use snurp::{DEFAULT_MODEL, Device, Model, Scanner};
 
 use crate::report::Reporter;
@@ -35,18 +37,19 @@ impl Compute {
 
 #[derive(Args)]
 pub struct Models {
-    /// A built-in model, a model file or Deep Splicer's Keras file; repeat it to average several
+    /// A built-in model, a model file, or a checkpoint of SpliceAI, OpenSpliceAI or Deep Splicer; repeat it to average several
     #[arg(short, long = "model", value_name = "MODEL", default_value = DEFAULT_MODEL)]
     pub models: Vec<PathBuf>,
 }
 
+pub fn open_models(names: &[PathBuf]) -> Result<Vec<Model>> {
+    let models: Vec<_> = names.par_iter().map(Model::open).collect();
+    Ok(models.into_iter().collect::<Result<_, _>>()?)
+}
+
 impl Models {
     pub fn open(&self) -> Result<Vec<Model>> {
-        Ok(self
-            .models
-            .iter()
-            .map(Model::open)
-            .collect::<Result<_, _>>()?)
+        open_models(&self.models)
     }
 
     /// Opens the models, and warns of any whose threshold means little on a genome.
@@ -56,7 +59,7 @@ impl Models {
             .models
             .iter()
             .zip(&models)
-            .filter(|(_, model)| !model.card.fitted)
+            .filter(|(_, model)| !model.card.fitted && model.card.window.is_some())
         {
             reporter.note(format!(
                 "{}: its threshold of {} was not fitted on genomic sequence, so most of its calls may be false",
@@ -91,6 +94,47 @@ pub fn create_output<'a>(
 ) -> Result<Output> {
     Output::check_not_input(path, inputs)?;
     Ok(Output::create(path)?)
+}
+
+#[derive(Args)]
+pub struct Sharding {
+    /// Do only the I-th of N equal parts, counted from 1, for `snurp merge` to join
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+}
+
+impl Sharding {
+    /// What tells these inputs from others, if there is a shard. Fails for a pipe.
+    pub fn fingerprints(&self, inputs: &[&Path]) -> Result<String> {
+        let each = inputs
+            .iter()
+            .filter(|_| self.shard.is_some())
+            .map(|input| fingerprint(input));
+        Ok(each.collect::<Result<Vec<_>, _>>()?.join("+"))
+    }
+
+    /// The shard, if there is one, and what it is of.
+    pub fn job(
+        &self,
+        scanner: &Scanner,
+        format: Option<Format>,
+        inputs: String,
+        flags: String,
+    ) -> Option<(Shard, Job)> {
+        let (calls, settings) = (
+            format.map(|format| (format, scanner.site_share())),
+            format!("{} {flags}", env!("CARGO_PKG_VERSION")),
+        );
+        Some((
+            self.shard?,
+            Job {
+                calls,
+                models: scanner.checksums().into(),
+                inputs,
+                settings,
+            },
+        ))
+    }
 }
 
 pub fn probability(text: &str) -> Result<f32, &'static str> {

@@ -39,12 +39,14 @@ mod ops;
 #[cfg(feature = "autodiff")]
 mod parity;
 mod predictor;
+mod spares;
 
 pub use device::Device;
 pub use error::{Error, Result};
 pub use input::Input;
 pub use interpret::Mode;
-pub use interpret::plan::{Edges, Workspace};
+pub use interpret::cone::{Remembered, Splice};
+pub use interpret::plan::{Carried, Edges, Workspace};
 #[cfg(feature = "autodiff")]
 pub use learner::{Gradients, Learner, Loss};
 pub use network::{Init, Layers, Network, Parameter, Role, Source, Tensor, Weight};
@@ -53,3 +55,4 @@ pub use parity::Parity;
 pub use predictor::Predictor;
 pub use snurp_kernels::pool::Reduce;
 pub use snurp_kernels::{Activation, Cell, Isa, Window};
+pub use spares::Spares;

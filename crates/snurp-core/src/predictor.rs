@@ -1,14 +1,18 @@
 //! A network with fixed weights, ready to predict.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use burn::tensor::backend::Backend;
 use snurp_kernels::Buffer;
 
 use crate::device::OnBackend;
+use crate::interpret::cone::Memory;
 use crate::interpret::plain;
 use crate::interpret::plan::Plan;
-use crate::{Device, Edges, Error, Input, Mode, Network, Result, Workspace};
+use crate::{
+    Carried, Device, Edges, Error, Input, Mode, Network, Remembered, Result, Splice, Workspace,
+};
 
 type Run = Box<dyn Fn(&[Input]) -> Vec<Vec<f32>> + Send + Sync>;
 
@@ -20,7 +24,8 @@ enum Engine {
 /// A network with its weights on a device. Threads may share one, each with its own [`Workspace`].
 pub struct Predictor {
     engine: Engine,
-    outputs: usize,
+    /// Each output's channels.
+    outputs: Vec<usize>,
 }
 
 impl Predictor {
@@ -34,7 +39,11 @@ impl Predictor {
         };
         Ok(Self {
             engine,
-            outputs: network.outputs.len(),
+            outputs: network
+                .outputs
+                .iter()
+                .map(|&output| network.nodes[output].shape.channels)
+                .collect(),
         })
     }
 
@@ -50,20 +59,22 @@ impl Predictor {
         self.run_within(inputs, &Edges::default(), workspace)
     }
 
-    /// Runs on a single sequence, and notes what its scans carry into at least these rows. Only
-    /// the CPU can: elsewhere the edges are those of the whole sequence.
-    pub fn edges(
+    /// As [`Predictor::run`] on a single sequence, and with what its scans carry along it.
+    pub fn run_noting<'a>(
         &self,
         inputs: &[Input],
-        rows: std::ops::Range<usize>,
-        workspace: &mut Workspace,
-    ) -> Edges {
+        workspace: &'a mut Workspace,
+    ) -> Result<(Vec<&'a [f32]>, Carried)> {
+        let mut carried = Carried {
+            length: inputs[0].length(),
+            steps: Vec::new(),
+        };
         match &self.engine {
-            Engine::Plan(plan) => plan.edges(inputs, rows, workspace),
-            Engine::Burn(_) => Edges {
-                rows: 0..inputs[0].length(),
-                ..Default::default()
-            },
+            Engine::Plan(plan) if carried.length > 0 => {
+                plan.run_noting(inputs, &mut carried, workspace);
+                Ok((finite(workspace)?, carried))
+            }
+            _ => Ok((self.run(inputs, workspace)?, carried)),
         }
     }
 
@@ -75,7 +86,7 @@ impl Predictor {
         workspace: &'a mut Workspace,
     ) -> Result<Vec<&'a [f32]>> {
         if inputs.iter().all(|input| input.positions() == 0) {
-            return Ok(vec![&[]; self.outputs]);
+            return Ok(vec![&[]; self.outputs.len()]);
         }
         match &self.engine {
             Engine::Plan(plan) => plan.run(inputs, edges, workspace),
@@ -86,17 +97,73 @@ impl Predictor {
                     .collect()
             }
         }
-        let outputs: Vec<_> = workspace.outputs.iter().map(|output| &**output).collect();
-        let finite = |output: &&[f32]| {
-            output
-                .iter()
-                .fold(true, |finite, value| finite & value.is_finite())
-        };
-        if outputs.iter().all(finite) {
-            Ok(outputs)
-        } else {
-            Err(Error::NotFinite)
+        finite(workspace)
+    }
+
+    /// The first output for a single sequence. If the network is a stack of unpadded convolutions
+    /// on the CPU, `remembered` gets what changes within the `changeable` input rows will need.
+    pub fn run_remembering<'a>(
+        &self,
+        input: &Input,
+        changeable: Range<usize>,
+        remembered: &mut Remembered,
+        workspace: &'a mut Workspace,
+    ) -> Result<&'a [f32]> {
+        let inputs = std::slice::from_ref(input);
+        match &self.engine {
+            Engine::Plan(plan)
+                if plan.run_cone(
+                    inputs,
+                    None,
+                    Memory::Keep(changeable, remembered),
+                    workspace,
+                ) =>
+            {
+                Ok(finite(workspace)?[0])
+            }
+            _ => Ok(self.run(inputs, workspace)?[0]),
         }
+    }
+
+    /// Some `rows` of the first output, for an input that differs by `splice` from the one that was
+    /// remembered. Only what the change can reach is computed again.
+    pub fn run_changed<'a>(
+        &self,
+        input: &Input,
+        (remembered, splice): (&Remembered, &Splice),
+        rows: Range<usize>,
+        workspace: &'a mut Workspace,
+    ) -> Result<&'a [f32]> {
+        let inputs = std::slice::from_ref(input);
+        match &self.engine {
+            Engine::Plan(plan)
+                if plan.run_cone(
+                    inputs,
+                    Some(rows.clone()),
+                    Memory::Recall(splice, remembered),
+                    workspace,
+                ) =>
+            {
+                Ok(finite(workspace)?[0])
+            }
+            _ => Ok(&self.run(inputs, workspace)?[0]
+                [rows.start * self.outputs[0]..rows.end * self.outputs[0]]),
+        }
+    }
+}
+
+/// The workspace's outputs, unless one is not a number.
+fn finite(workspace: &Workspace) -> Result<Vec<&[f32]>> {
+    let outputs: Vec<_> = workspace.outputs.iter().map(|output| &**output).collect();
+    let finite = |output: &&[f32]| {
+        output
+            .iter()
+            .fold(true, |finite, value| finite & value.is_finite())
+    };
+    if outputs.iter().all(finite) {
+        Ok(outputs)
+    } else {
+        Err(Error::NotFinite)
     }
 }
 

@@ -79,7 +79,7 @@ impl Explainer {
     pub fn new(models: &[Model], options: Options) -> Result<Self> {
         let fits = |method| {
             models.iter().try_for_each(|model| match method {
-                Method::DeepShap => deepshap::prepare(model).map(drop),
+                Method::DeepShap => deepshap::check(model),
                 Method::GradCam => gradcam::prepare(model, &options).map(drop),
                 Method::Mutagenesis => Ok(()),
             })
@@ -136,7 +136,7 @@ impl Explainer {
             },
             None => Extent {
                 length: 2 * flank,
-                offset: flank - past_boundary(kind),
+                offset: flank - kind.bases_before_boundary(),
                 context: scorer.context(),
             },
         });
@@ -194,7 +194,7 @@ impl Explainer {
         Ok(Attributions {
             method: self.method,
             kind,
-            boundary: extent.offset + past_boundary(kind),
+            boundary: extent.offset + kind.bases_before_boundary(),
             names: subjects
                 .all
                 .iter()
@@ -211,11 +211,6 @@ impl Explainer {
             windows,
         })
     }
-}
-
-/// How far the boundary lies beyond the start of the dinucleotide.
-fn past_boundary(kind: SiteKind) -> usize {
-    if kind == SiteKind::Donor { 0 } else { 2 }
 }
 
 impl fmt::Display for Method {

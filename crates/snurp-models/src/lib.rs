@@ -17,7 +17,7 @@ mod card;
 mod error;
 mod file;
 #[cfg(feature = "foreign")]
-mod keras;
+mod foreign;
 mod model;
 mod scorer;
 
@@ -26,4 +26,4 @@ pub use builtin::{BUILT_IN, BuiltIn, DEFAULT_MODEL};
 pub use card::{Card, DataFile, Provenance, WindowSpec};
 pub use error::{Error, Result};
 pub use model::Model;
-pub use scorer::{Change, Positions, Score, Scorer, Stretch};
+pub use scorer::{Baseline, Change, Edit, Positions, Score, Scorer, Stretch, Track};

@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use snurp_core::{Network, Parameter};
 
@@ -14,6 +15,7 @@ pub struct Model {
     pub card: Card,
     network: Network,
     weights: Vec<f32>,
+    pub(crate) checksum: OnceLock<String>,
 }
 
 impl Model {
@@ -48,17 +50,23 @@ impl Model {
         }
     }
 
-    /// Reads the bytes of a model file or, with the `foreign` feature, of Deep Splicer's Keras
-    /// weights. `name` is for messages.
+    /// Reads the bytes of a model file or, with the `foreign` feature, the Keras file of Deep
+    /// Splicer or SpliceAI, or the PyTorch file of OpenSpliceAI. `name` is for messages.
     pub fn from_bytes(bytes: &[u8], name: &str) -> Result<Self> {
-        let decoded = match bytes.starts_with(b"\x89HDF") {
+        // A model file's length comes first, and could be any of these, but its JSON follows.
+        let opening = if bytes.get(8) == Some(&b'{') {
+            &[]
+        } else {
+            bytes
+        };
+        let decoded = match opening {
             #[cfg(feature = "foreign")]
-            true => crate::keras::decode(bytes),
+            [0x89, b'H', b'D', b'F', ..] => crate::foreign::keras::decode(bytes),
+            #[cfg(feature = "foreign")]
+            [b'P', b'K', 3, 4, ..] | [0x80, 2..=5, ..] => crate::foreign::pytorch::decode(bytes),
             #[cfg(not(feature = "foreign"))]
-            true => Err(
-                "a Keras file, which this build cannot read; turn on the `foreign` feature".into(),
-            ),
-            false => file::decode(bytes),
+            [0x89, b'H', b'D', b'F', ..] | [b'P', b'K', 3, 4, ..] | [0x80, 2..=5, ..] => Err("a Keras or PyTorch file, which this build cannot read; turn on the `foreign` feature".into()),
+            _ => file::decode(bytes),
         };
         decoded.map_err(|cause| Error::Format {
             name: name.into(),
@@ -79,6 +87,7 @@ impl Model {
         let network = card.network(Purpose::Predict)?;
         Ok(Self {
             weights: network.draw_weights(seed),
+            checksum: OnceLock::new(),
             card,
             network,
         })
@@ -106,6 +115,7 @@ impl Model {
             card,
             network,
             weights,
+            checksum: OnceLock::new(),
         })
     }
 
@@ -121,6 +131,8 @@ impl Model {
 
     /// The SHA-256 of the weights, in hexadecimal.
     pub fn checksum(&self) -> String {
-        file::checksum(&self.weights)
+        self.checksum
+            .get_or_init(|| file::checksum(&self.weights))
+            .clone()
     }
 }

@@ -1,4 +1,4 @@
-//! Finding splice sites, introns and exons with any model, and measuring the result.
+//! Finding splice sites, introns, exons and the effects of variants with any model, and measuring the result.
 //!
 //! ```
 //! use snurp_core::Device;
@@ -17,10 +17,11 @@ mod error;
 mod evaluate;
 mod exons;
 mod scan;
+pub mod variants;
 
 pub use error::{Error, Result};
 pub use evaluate::{
     Evaluation, Evaluator, Figures, GeneMeasures, LOWEST_RANKED, Parts, Scope, Tally,
 };
 pub use exons::{ExonOptions, Pairing, Part, PartKind, write_parts};
-pub use scan::{Found, ScanOptions, Scanner, Summary};
+pub use scan::{Found, ScanOptions, Scanner, Summary, contig_lengths, index_advice};

@@ -11,6 +11,8 @@ use crate::{
     wording::{counted, some_names},
 };
 
+const REMEDY: &str = "the annotation is of another assembly, so use files of one";
+
 /// A genome with the transcripts and true splice sites of each contig.
 ///
 /// Transcripts on contigs that the genome lacks, or past a contig's end, are skipped and counted in
@@ -120,18 +122,12 @@ impl AnnotatedGenome {
             overhanging += transcripts.extract_if(.., overhangs).count();
             introns.add(transcripts, &contig.sequence);
         }
-        let remedy = "the annotation is of another assembly, so use files of one";
         if by_contig.iter().all(Vec::is_empty) {
             return Err(place(Error::new(format!(
-                "every transcript runs past its contig's end; {remedy}"
+                "every transcript runs past its contig's end; {REMEDY}"
             ))));
         }
-        if introns.spliceosomal * 2 < introns.known {
-            let share = introns.share();
-            return Err(place(Error::new(format!(
-                "only {share}, where about 98% is usual; {remedy}"
-            ))));
-        }
+        introns.check(0).map_err(place)?;
 
         let mut notes = vec![format!("{report}; {}", introns.share())];
         if introns.spliceosomal * 10 < introns.known * 9 {
@@ -188,7 +184,7 @@ impl AnnotatedGenome {
 
 /// Counts of distinct introns by their edge bases. Those with an N there are evidence of nothing.
 #[derive(Default)]
-struct IntronCensus {
+pub(crate) struct IntronCensus {
     known: usize,
     gt_ag: usize,
     spliceosomal: usize,
@@ -201,11 +197,26 @@ impl IntronCensus {
             .flat_map(|t| t.introns().map(|intron| (intron, t.strand)));
         for (intron, strand) in introns.collect::<BTreeSet<_>>() {
             let edges = Site::of_intron(intron, strand).map(|site| sequence.edge_bases(site));
-            let edges = edges.as_flattened();
-            self.known += usize::from(!edges.contains(&b'N'));
-            self.gt_ag += usize::from(edges == b"GTAG");
-            self.spliceosomal += usize::from(matches!(edges, b"GTAG" | b"GCAG" | b"ATAC"));
+            self.count(edges.as_flattened());
         }
+    }
+
+    /// Counts an intron by its four edge letters.
+    pub(crate) fn count(&mut self, edges: &[u8]) {
+        self.known += usize::from(!edges.contains(&b'N'));
+        self.gt_ag += usize::from(edges == b"GTAG");
+        self.spliceosomal += usize::from(matches!(edges, b"GTAG" | b"GCAG" | b"ATAC"));
+    }
+
+    /// Fails if there are at least `fewest` introns, and most are not the spliceosome's.
+    pub(crate) fn check(&self, fewest: usize) -> Result<()> {
+        if self.known >= fewest && self.spliceosomal * 2 < self.known {
+            return Err(Error::new(format!(
+                "only {}, where about 98% is usual; {REMEDY}",
+                self.share()
+            )));
+        }
+        Ok(())
     }
 
     fn share(&self) -> String {

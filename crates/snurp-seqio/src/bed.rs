@@ -74,6 +74,15 @@ impl<'a> Row<'a> {
         self.0.get(index).copied().unwrap_or_default()
     }
 
+    /// The comma-separated list at `index`, whose items messages call `what`.
+    pub(crate) fn positions(&self, index: usize, what: &str) -> Result<Vec<u64>> {
+        self.text(index)
+            .trim_end_matches(',')
+            .split(',')
+            .map(|item| position(item.trim(), what))
+            .collect()
+    }
+
     /// The start and end in the two columns from `index`.
     pub(crate) fn interval(&self, index: usize) -> Result<Interval> {
         let start = position(self.text(index), "start")?;

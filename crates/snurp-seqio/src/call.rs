@@ -20,6 +20,13 @@ pub struct Call {
     pub bases: [u8; 2],
 }
 
+impl Call {
+    /// The product is exact, so this rounds as `{:.6}` does.
+    pub(crate) fn millionths(&self) -> u32 {
+        (f64::from(self.probability.clamp(0.0, 1.0)) * 1e6).round_ties_even() as u32
+    }
+}
+
 /// Appends one line of BED: contig, start and end of the two edge bases, kind, score from 0 to
 /// 1000, strand, probability with six decimals, and the bases.
 ///
@@ -38,9 +45,7 @@ pub fn write_call(out: &mut Vec<u8>, contig: &str, call: &Call) {
     };
     let mut digits = itoa::Buffer::new();
     let edge = call.site.edge();
-    let probability = f64::from(call.probability.clamp(0.0, 1.0));
-    // The product is exact, so this rounds as `{:.6}` does.
-    let mut millionths = (probability * 1e6).round_ties_even() as u32;
+    let mut millionths = call.millionths();
 
     column(contig.as_bytes());
     column(digits.format(edge.start).as_bytes());
@@ -84,7 +89,7 @@ pub fn read_calls(
     }))
 }
 
-fn parse(text: &str) -> Result<(String, Call)> {
+pub(crate) fn parse(text: &str) -> Result<(String, Call)> {
     let named = "contig, start, end, donor or acceptor, score, strand and probability";
     let row = Row::new(text, 7, named)?;
     let edge = row.interval(1)?;

@@ -44,6 +44,10 @@ impl Error {
         self
     }
 
+    pub(crate) fn is_placed(&self) -> bool {
+        self.file.is_some()
+    }
+
     /// The line at fault, if there is one.
     pub fn line(&self) -> Option<u64> {
         self.line

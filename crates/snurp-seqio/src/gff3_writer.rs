@@ -132,6 +132,10 @@ impl<W: Write> Gff3Writer<W> {
         )
     }
 
+    pub(crate) fn get_mut(&mut self) -> &mut W {
+        &mut self.out
+    }
+
     /// Gives the destination back, to be flushed or finished.
     pub fn into_inner(self) -> W {
         self.out

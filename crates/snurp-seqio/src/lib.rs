@@ -6,10 +6,13 @@
 //!
 //! | File | Read with | Write with |
 //! |---|---|---|
-//! | FASTA | [`FastaReader`], [`Genome`] | |
-//! | GFF3, GTF, GFF2, BED12 | [`Annotation`], [`AnnotatedGenome`] | [`Gff3Writer`] |
+//! | FASTA | [`FastaReader`], [`Genome`], [`IndexedFasta`], [`Reference`] | |
+//! | GFF3, GTF, GFF2, BED12, SpliceAI's gene tables | [`Annotation`], [`AnnotatedGenome`], [`Genes`] | [`Gff3Writer`] |
 //! | BED of regions | [`Regions`] | |
 //! | BED of calls | [`read_calls`] | [`write_call`] |
+//! | splice scores, hints, tracks | | [`CallWriter`] |
+//! | VCF | [`vcf::Reader`] | [`vcf::Record::write`] |
+//! | shards | [`shard::Shards`] | [`shard::ShardWriter`] |
 //! | windows | [`WindowReader`] | |
 //! | anything else | [`open`] | [`Output`] |
 //!
@@ -29,6 +32,8 @@ mod bed;
 mod call;
 mod error;
 mod fasta;
+mod formats;
+mod genes;
 mod genome;
 mod gff3_writer;
 mod input;
@@ -36,13 +41,16 @@ mod interval;
 mod names;
 mod orf;
 mod output;
+mod reference;
 mod regions;
 mod sequence;
+pub mod shard;
 mod site;
 mod source;
 mod spans;
 mod strand;
 mod transcript;
+pub mod vcf;
 mod window;
 mod wording;
 
@@ -51,13 +59,16 @@ pub use self::{
     annotation::{Annotation, Report},
     call::{Call, read_calls, write_call},
     error::{Error, Result},
-    fasta::FastaReader,
+    fasta::{FastaReader, IndexedFasta},
+    formats::{AUGUSTUS_CONFIGURATION, CallWriter, Format, Tally, lowest_spsc_probability},
+    genes::{Gene, Genes},
     genome::Genome,
     gff3_writer::{Feature, Gff3Writer},
     input::{checksum, label, open},
     interval::Interval,
     orf::OrfFinder,
     output::Output,
+    reference::Reference,
     regions::{RegionMatcher, Regions},
     sequence::{Contig, Sequence},
     site::{Site, SiteKind},

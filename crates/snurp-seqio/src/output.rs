@@ -105,17 +105,35 @@ impl Output {
     }
 
     /// Writes what is buffered, and puts the file in place.
-    pub fn finish(mut self) -> Result<()> {
-        self.flush()?;
-        match self.writer.get_mut() {
-            Sink::Stream(_) => Ok(()),
-            Sink::Draft {
+    pub fn finish(self) -> Result<()> {
+        Self::finish_all(vec![self])
+    }
+
+    /// Finishes files that belong together. None is put in place until all have been written.
+    pub fn finish_all(outputs: Vec<Self>) -> Result<()> {
+        let mut copies = Vec::new();
+        for mut output in outputs {
+            output.flush()?;
+            if let Sink::Draft {
                 file,
                 target,
                 compress,
-            } => publish(file, target, *compress)
-                .map_err(|error| failure(&self.label, &error).into()),
+            } = output.writer.get_mut()
+            {
+                let copy = copy_beside(file, target, *compress)
+                    .map_err(|error| failure(&output.label, &error))?;
+                copies.push((copy, std::mem::take(target), output.label));
+            }
         }
+        for (copy, target, label) in copies {
+            copy.persist(target)
+                .map_err(|error| failure(&label, &error.error))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_stream(&self) -> bool {
+        matches!(self.writer.get_ref(), Sink::Stream(_))
     }
 }
 
@@ -212,8 +230,12 @@ fn folder_of(path: &Path) -> &Path {
         .unwrap_or(Path::new("."))
 }
 
-/// Copies the nameless `draft` beside `target`, and renames the copy over it.
-fn publish(draft: &mut File, target: &Path, compress: bool) -> io::Result<()> {
+/// Copies the nameless `draft` beside `target`, to be renamed over it.
+fn copy_beside(
+    draft: &mut File,
+    target: &Path,
+    compress: bool,
+) -> io::Result<tempfile::NamedTempFile> {
     // Made like any new file, and so with its permissions: tempfile's own are private.
     let mut copy =
         tempfile::Builder::new().make_in(folder_of(target), |path| File::create_new(path))?;
@@ -228,6 +250,5 @@ fn publish(draft: &mut File, target: &Path, compress: bool) -> io::Result<()> {
     } else {
         io::copy(draft, copy.as_file_mut())?;
     }
-    copy.persist(target)?;
-    Ok(())
+    Ok(copy)
 }

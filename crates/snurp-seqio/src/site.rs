@@ -25,6 +25,14 @@ impl SiteKind {
         self as usize
     }
 
+    /// How many of the dinucleotide's two bases come before the boundary, on the site's strand.
+    pub const fn bases_before_boundary(self) -> usize {
+        match self {
+            Self::Donor => 0,
+            Self::Acceptor => 2,
+        }
+    }
+
     /// `donor` or `acceptor`.
     pub const fn as_str(self) -> &'static str {
         match self {

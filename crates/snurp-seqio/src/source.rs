@@ -10,6 +10,9 @@ use crate::{
     input::{self, Stream},
 };
 
+/// Room for the genotypes of a million samples.
+const LONGEST_LINE: u64 = 128 << 20;
+
 /// A buffered reader that counts newlines in bulk, so that sequence lines pay nothing each.
 pub(crate) struct Source {
     text: Stream,
@@ -110,23 +113,37 @@ impl Source {
 
     /// Reads the next line that is not blank, from its first word. False at the end.
     pub(crate) fn read_line(&mut self, line: &mut Line) -> Result<bool> {
-        if self.peek_word()?.is_none() {
-            return Ok(false);
-        }
-        line.number = self.line_number();
         let mut bytes = std::mem::take(&mut line.text).into_bytes();
-        bytes.clear();
-        self.read_until(b'\n', &mut bytes)
-            .map_err(|error| self.here(error))?;
-        while bytes.pop_if(|byte| matches!(byte, b'\r' | b'\n')).is_some() {}
-        if memchr::memchr(b'\r', &bytes).is_some() && !bytes.contains(&0) {
-            let cause =
-                "lines end in a bare carriage return; save the file with LF or CRLF endings";
-            return Err(self.on(line, Error::new(cause)));
-        }
+        let Some(number) = self.read_bytes(&mut bytes)? else {
+            return Ok(false);
+        };
+        line.number = number;
         line.text = String::from_utf8(bytes)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
         Ok(true)
+    }
+
+    /// The same for a line that must keep its bytes. Gives its number, or `None` at the end.
+    pub(crate) fn read_bytes(&mut self, bytes: &mut Vec<u8>) -> Result<Option<u64>> {
+        bytes.clear();
+        if self.peek_word()?.is_none() {
+            return Ok(None);
+        }
+        let number = self.line_number();
+        self.by_ref()
+            .take(LONGEST_LINE)
+            .read_until(b'\n', bytes)
+            .map_err(|error| self.here(error))?;
+        let too_long = bytes.len() as u64 == LONGEST_LINE;
+        while bytes.pop_if(|byte| matches!(byte, b'\r' | b'\n')).is_some() {}
+        let cause = if memchr::memchr(b'\r', bytes).is_some() && !bytes.contains(&0) {
+            "lines end in a bare carriage return; save the file with LF or CRLF endings"
+        } else if too_long {
+            "the line is longer than 128 MiB, which only a FASTA sequence may be; is this the right file?"
+        } else {
+            return Ok(Some(number));
+        };
+        Err(Error::new(cause).at_line(number).in_file(&self.label))
     }
 
     #[cold]

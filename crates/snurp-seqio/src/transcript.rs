@@ -47,6 +47,21 @@ impl Transcript {
             .unwrap_or_default()
     }
 
+    /// With its exons in order, and the outer two stretched to `span` if they fall short of it, as
+    /// mature miRNAs do of their precursor's.
+    pub(crate) fn spanning(mut self, span: Interval) -> Self {
+        self.exons.sort_unstable();
+        self.exons
+            .first_mut()
+            .into_iter()
+            .for_each(|first| first.start = first.start.min(span.start));
+        self.exons
+            .last_mut()
+            .into_iter()
+            .for_each(|last| last.end = last.end.max(span.end));
+        self
+    }
+
     /// The gaps between exons of at least [`SHORTEST_INTRON`] bases, by forward position.
     pub fn introns(&self) -> impl Iterator<Item = Interval> {
         let mut covered_to = self.exons.first().map_or(0, |exon| exon.end);

@@ -5,9 +5,11 @@ mod dataset;
 mod evaluate;
 mod exons;
 mod explain;
+mod merge;
 mod models;
 mod scan;
 mod train;
+mod variants;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -18,6 +20,8 @@ use crate::report::Reporter;
 pub enum Command {
     Scan(scan::Scan),
     Exons(exons::Exons),
+    Variants(variants::Variants),
+    Merge(merge::Merge),
     Classify(classify::Classify),
     Dataset(dataset::Build),
     Train(train::Train),
@@ -31,6 +35,8 @@ impl Command {
         match self {
             Self::Scan(scan) => scan.compute.run(|| scan.run(reporter)),
             Self::Exons(exons) => exons.compute.run(|| exons.run(reporter)),
+            Self::Variants(variants) => variants.compute.run(|| variants.run(reporter)),
+            Self::Merge(merge) => merge.run(reporter),
             Self::Classify(classify) => classify.compute.run(|| classify.run(reporter)),
             Self::Dataset(build) => build.compute.run(|| build.run(reporter)),
             Self::Train(train) => train.compute.run(|| train.run(reporter)),

@@ -1,20 +1,21 @@
-use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
 use clap::Args;
 use indicatif::HumanCount;
-use snurp::ScanOptions;
 use snurp::models::Positions;
-use snurp::seqio::{FastaReader, Regions, StrandFilter, write_call};
+use snurp::predict::{Summary, contig_lengths};
+use snurp::seqio::shard::{Shard, ShardWriter};
+use snurp::seqio::{CallWriter, Format, Output, Regions, StrandFilter, lowest_spsc_probability};
+use snurp::{Call, ScanOptions, Scanner, SiteKind};
 
-use crate::options::{Compute, Destination, Models, probability};
+use crate::options::{Compute, Destination, Models, Sharding, probability};
 use crate::report::Reporter;
 
 /// Find donor and acceptor sites on both strands
 ///
-/// Writes BED: contig, start and end of the intron's two edge bases, donor or acceptor, a score
+/// By default writes BED: contig, start and end of the intron's two edge bases, donor or acceptor, a score
 /// from 0 to 1000, strand, probability, and the two bases as read on that strand.
 #[derive(Args)]
 #[command(after_help = "Example:\n  snurp scan genome.fa.gz -o sites.bed")]
@@ -25,7 +26,7 @@ pub struct Scan {
     #[command(flatten)]
     models: Models,
 
-    /// The lowest probability to report [default: the model's threshold]
+    /// The lowest probability to report [default: the model's threshold, or for spsc a score of -5]
     #[arg(long, value_name = "P", value_parser = probability)]
     min_prob: Option<f32>,
 
@@ -37,12 +38,19 @@ pub struct Scan {
     #[arg(long, value_name = "BED")]
     regions: Option<PathBuf>,
 
-    /// Score every base, not only GT, GC and AG; for window models
+    /// Score every base, not only GT, GC and AG; for any model but SnurpNet
     #[arg(long)]
     all_positions: bool,
 
+    /// bed, spsc (minimap2, miniprot), hints (AUGUSTUS), gff3, bedgraph or bigwig [default: by the output's ending, or bed]
+    #[arg(long)]
+    format: Option<Format>,
+
     #[command(flatten)]
     destination: Destination,
+
+    #[command(flatten)]
+    sharding: Sharding,
 
     #[command(flatten)]
     pub compute: Compute,
@@ -50,18 +58,23 @@ pub struct Scan {
 
 impl Scan {
     pub fn run(&self, reporter: &Reporter) -> Result<()> {
-        let started = Instant::now();
-        let mut output = self.destination.create(
-            self.models
-                .models
-                .iter()
-                .chain([&self.fasta])
-                .chain(&self.regions),
-        )?;
+        let (started, path) = (Instant::now(), self.destination.output.as_deref());
+        let format = self
+            .format
+            .or(path.and_then(Format::of_path))
+            .unwrap_or_default();
+        let inputs: Vec<&Path> = [&*self.fasta]
+            .into_iter()
+            .chain(self.regions.as_deref())
+            .collect();
+        let fingerprints = self.sharding.fingerprints(&inputs)?;
         let scanner = self.models.scanner(self.compute.device, reporter)?;
         let regions = self.regions.as_deref().map(Regions::read).transpose()?;
         let options = ScanOptions {
-            min_probability: self.min_prob,
+            min_probability:
+                self.min_prob
+                    .or((format == Format::Spsc)
+                        .then(|| lowest_spsc_probability(scanner.site_share()))),
             strands: self.strand,
             regions: regions.as_ref(),
             positions: if self.all_positions {
@@ -70,30 +83,87 @@ impl Scan {
                 Positions::Candidates
             },
         };
-        let (bar, mut lines) = (
-            reporter.progress("{spinner} {human_pos} bases in {elapsed}"),
-            Vec::new(),
-        );
-        let summary = scanner.scan_fasta(FastaReader::open(&self.fasta)?, &options, |found| {
-            bar.set_position(found.bases);
-            for calls in found.calls.chunks(1024) {
-                lines.clear();
-                calls
-                    .iter()
-                    .for_each(|call| write_call(&mut lines, &found.contig.name, call));
-                output.write_all(&lines)?;
+        if format == Format::BigWig && self.fasta.is_file() {
+            let lengths = contig_lengths(&self.fasta)?;
+            let scanned = lengths.iter().filter(|(name, _)| {
+                regions
+                    .as_ref()
+                    .is_none_or(|regions| regions.on(name).is_some())
+            });
+            CallWriter::check(
+                format,
+                scanned.map(|(name, length)| (name.as_str(), *length)),
+            )?;
+        }
+        let read = || {
+            inputs
+                .iter()
+                .copied()
+                .chain(self.models.models.iter().map(PathBuf::as_path))
+        };
+        let lowest = SiteKind::ALL.map(|kind| {
+            options
+                .min_probability
+                .or(scanner.threshold(kind))
+                .unwrap_or(0.0)
+        });
+        let flags = format!("{lowest:?} {:?} {:?}", options.strands, options.positions);
+        let (summary, tally) = match self
+            .sharding
+            .job(&scanner, Some(format), fingerprints, flags)
+        {
+            Some((shard, job)) => {
+                let mut writer =
+                    ShardWriter::new(crate::options::create_output(path, read())?, shard, &job)?;
+                (
+                    self.scan(&scanner, &options, shard, reporter, |contig, calls| {
+                        writer.write_calls(contig, calls)
+                    })?,
+                    writer.finish()?,
+                )
             }
-            Ok(())
-        })?;
-        drop(bar);
-        output.finish()?;
+            None => {
+                format
+                    .files(path)?
+                    .iter()
+                    .try_for_each(|file| Output::check_not_input(Some(file), read()))?;
+                let mut writer = CallWriter::create(format, path, scanner.site_share())?;
+                (
+                    self.scan(
+                        &scanner,
+                        &options,
+                        Shard::WHOLE,
+                        reporter,
+                        |contig, calls| writer.write(contig, calls),
+                    )?,
+                    writer.finish()?,
+                )
+            }
+        };
         reporter.notes(&summary.notes);
-        let ([donors, acceptors], bases) =
-            (summary.calls.map(HumanCount), HumanCount(summary.bases));
         reporter.note(format!(
-            "{donors} donors and {acceptors} acceptors in {bases} bases ({:.2} s)",
+            "{tally} in {} bases ({:.2} s)",
+            HumanCount(summary.bases),
             started.elapsed().as_secs_f64()
         ));
         Ok(())
+    }
+
+    fn scan(
+        &self,
+        scanner: &Scanner,
+        options: &ScanOptions,
+        shard: Shard,
+        reporter: &Reporter,
+        mut write: impl FnMut((&str, u64), &[Call]) -> snurp::seqio::Result<()>,
+    ) -> Result<Summary> {
+        let bar = reporter.progress("{spinner} {human_pos} bases in {elapsed} ({per_sec})");
+        Ok(scanner.scan_file(&self.fasta, options, shard, |found| {
+            bar.set_position(found.bases);
+            Ok(write(
+                (&found.contig.name, found.contig.sequence.len()),
+                found.calls,
+            )?)
+        })?)
     }
 }

@@ -31,18 +31,26 @@ fn paired<'a>(
 }
 
 impl Pairs {
-    /// Fails for a network with a recurrent layer or a scan, whose insides the rules cannot see.
+    /// Fails as [`Pairs::check`] does.
     pub fn new(network: &Network, weights: &[f32]) -> Result<Self> {
+        Self::check(network)?;
+        Program::new(network.clone(), weights, 0).map(Self)
+    }
+
+    /// Fails for a network with a recurrent layer or a scan, whose insides the rules cannot see.
+    pub fn check(network: &Network) -> Result<()> {
         let fits = |(index, node): (usize, &crate::network::Node)| match node.op {
             Op::Lookup { single } => single && index == 0,
             Op::Scan { .. } | Op::Recurrent { .. } => false,
             _ => true,
         };
-        if network.nodes.iter().enumerate().all(fits) {
-            Program::new(network.clone(), weights, 0).map(Self)
-        } else {
-            Err(Error::NoRule)
-        }
+        network
+            .nodes
+            .iter()
+            .enumerate()
+            .all(fits)
+            .then_some(())
+            .ok_or(Error::NoRule)
     }
 
     /// The `[symbols, channels]` table of the look-up, and its channels.

@@ -1,5 +1,6 @@
 //! The ways to run a recorded network.
 
+pub(crate) mod cone;
 pub(crate) mod plain;
 pub(crate) mod plan;
 mod schedule;

@@ -1,10 +1,12 @@
 //! The CPU plan: fused steps with packed weights, run in reused buffers.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use snurp_kernels::{Buffer, Finish};
 
+use super::cone::{Cone, Memory};
 use super::schedule::{Schedule, Sweep};
 use crate::network::{Groups, Network, Shape};
 use crate::ops::{Call, Kernel, MOST_INPUTS};
@@ -21,6 +23,7 @@ pub struct Workspace {
     memory: Vec<Vec<f32>>,
     /// For each step along the sequence, the values that later sweeps read.
     kept: Vec<Vec<Buffer>>,
+    spare: Vec<Buffer>,
     pub(crate) outputs: Vec<Buffer>,
 }
 
@@ -28,8 +31,42 @@ pub struct Workspace {
 #[derive(Clone, Debug, Default)]
 pub struct Edges {
     pub(crate) rows: Range<usize>,
-    /// By node.
-    pub(crate) states: Vec<Vec<f32>>,
+    /// Each with its node.
+    pub(crate) states: Vec<(usize, Vec<f32>)>,
+}
+
+/// What the scans of one sequence carry from each step of rows to the next.
+#[derive(Clone, Debug, Default)]
+pub struct Carried {
+    pub(crate) length: usize,
+    /// By step: each node whose scan enters it, whether from its end, and with what.
+    pub(crate) steps: Vec<Vec<(usize, bool, Vec<f32>)>>,
+}
+
+impl Carried {
+    /// The edges of the whole steps that cover `rows`. Off the CPU they are the whole sequence's.
+    pub fn edges(&self, rows: Range<usize>) -> Edges {
+        let (first, last) = (rows.start / ROWS, rows.end.saturating_sub(1) / ROWS);
+        let (Some(opening), Some(closing)) = (
+            self.steps.get(first),
+            self.steps.get(last).or(self.steps.last()),
+        ) else {
+            return Edges {
+                rows: 0..self.length,
+                states: Vec::new(),
+            };
+        };
+        let entering = opening
+            .iter()
+            .filter(|state| !state.1)
+            .chain(closing.iter().filter(|state| state.1));
+        Edges {
+            rows: first * ROWS..self.length.min((last + 1) * ROWS),
+            states: entering
+                .map(|(node, _, state)| (*node, state.clone()))
+                .collect(),
+        }
+    }
 }
 
 impl Edges {
@@ -43,14 +80,15 @@ pub(crate) struct Plan {
     network: Network,
     kernels: Vec<Arc<dyn Kernel>>,
     schedule: Schedule,
+    cone: Option<Cone>,
     /// The number of declared inputs, and those that are made from them.
     derived: (usize, Vec<Groups>),
 }
 
 impl Plan {
     pub(crate) fn new(network: &Network, weights: &[f32]) -> Result<Self> {
-        let network = network.fused(Mode::Inference);
         let mut operands = network.gather(weights)?;
+        let network = network.clone().folded(&mut operands).fused(Mode::Inference);
         let declared = network
             .nodes
             .iter()
@@ -58,59 +96,81 @@ impl Plan {
             .max()
             .map_or(0, |last| last + 1);
         let (network, derived) = network.tabulated(&mut operands, declared);
+        let derived = (declared, derived);
         Ok(Self {
+            cone: Cone::new(&network, &derived),
             kernels: network.kernels(&operands, false),
             schedule: Schedule::new(&network),
-            derived: (declared, derived),
+            derived,
             network,
         })
     }
 
-    /// The edges of the whole steps that cover `rows`.
-    pub(crate) fn edges(
+    /// Fills the workspace's outputs, and notes what enters each step.
+    pub(crate) fn run_noting(
         &self,
         inputs: &[Input],
-        rows: Range<usize>,
+        carried: &mut Carried,
         workspace: &mut Workspace,
-    ) -> Edges {
-        let (first, end, length) = (
-            rows.start / ROWS,
-            rows.end.div_ceil(ROWS),
-            inputs[0].length(),
-        );
-        let mut states = vec![Vec::new(); self.network.nodes.len()];
+    ) {
         self.sweeps(
             inputs,
             &Edges::default(),
             workspace,
             |sweep, step, memory| {
-                if step
-                    == if sweep.reverse {
-                        end.saturating_sub(1)
-                    } else {
-                        first
-                    }
-                {
-                    sweep
-                        .nodes
-                        .iter()
-                        .for_each(|&index| states[index].clone_from(&memory[index]));
+                if self.schedule.streams {
+                    carried
+                        .steps
+                        .resize_with(carried.steps.len().max(step + 1), Vec::new);
+                    let scans = sweep.nodes.iter().filter(|&&node| !memory[node].is_empty());
+                    carried.steps[step]
+                        .extend(scans.map(|&node| (node, sweep.reverse, memory[node].clone())));
                 }
             },
         );
-        Edges {
-            rows: if self.schedule.streams {
-                first * ROWS..length.min(end * ROWS)
-            } else {
-                0..length
-            },
-            states,
-        }
     }
 
     /// Fills the workspace's outputs.
     pub(crate) fn run(&self, inputs: &[Input], edges: &Edges, workspace: &mut Workspace) {
-        self.sweeps(inputs, edges, workspace, |_, _, _| {});
+        if inputs[0].batch() > 1 || !self.run_cone(inputs, None, Memory::None, workspace) {
+            self.sweeps(inputs, edges, workspace, |_, _, _| {});
+        }
+    }
+
+    /// Fills the workspace's output with some rows of it, or all. False, with nothing done, unless
+    /// the network is a stack of unpadded convolutions.
+    pub(crate) fn run_cone(
+        &self,
+        inputs: &[Input],
+        rows: Option<Range<usize>>,
+        memory: Memory,
+        workspace: &mut Workspace,
+    ) -> bool {
+        let Some(cone) = &self.cone else { return false };
+        let inputs = self.with_derived(inputs);
+        self.network.shapes(&inputs, &mut workspace.shapes);
+        let rows = rows.unwrap_or(0..workspace.shapes[self.network.outputs[0]].length);
+        workspace.outputs.resize_with(1, Buffer::default);
+        cone.run(
+            (&self.network, &self.kernels),
+            &inputs,
+            rows,
+            memory,
+            &mut workspace.spare,
+            &mut workspace.outputs[0],
+        );
+        true
+    }
+
+    fn with_derived<'a>(&self, inputs: &'a [Input]) -> Cow<'a, [Input]> {
+        match &self.derived {
+            (_, derived) if derived.is_empty() => inputs.into(),
+            (declared, derived) => inputs[..*declared]
+                .iter()
+                .cloned()
+                .chain(derived.iter().map(|groups| groups.input(inputs)))
+                .collect(),
+        }
     }
 
     /// `watch` sees every node's memory before each step.
@@ -121,16 +181,8 @@ impl Plan {
         workspace: &mut Workspace,
         mut watch: impl FnMut(&Sweep, usize, &[Vec<f32>]),
     ) {
-        let (network, schedule, (declared, derived)) =
-            (&self.network, &self.schedule, &self.derived);
-        let all: Option<Vec<_>> = (!derived.is_empty()).then(|| {
-            inputs[..*declared]
-                .iter()
-                .cloned()
-                .chain(derived.iter().map(|groups| groups.input(inputs)))
-                .collect()
-        });
-        let inputs = all.as_deref().unwrap_or(inputs);
+        let (network, schedule, inputs) =
+            (&self.network, &self.schedule, &*self.with_derived(inputs));
         let steps = if schedule.streams {
             inputs[0].length().div_ceil(ROWS)
         } else {
@@ -141,7 +193,10 @@ impl Plan {
         workspace.local.resize_with(count, Buffer::default);
         workspace.memory.resize_with(count, Vec::new);
         workspace.memory.iter_mut().for_each(Vec::clear);
-        workspace.memory[..edges.states.len()].clone_from_slice(&edges.states);
+        edges
+            .states
+            .iter()
+            .for_each(|(node, state)| workspace.memory[*node].clone_from(state));
         workspace
             .kept
             .resize_with(steps.max(workspace.kept.len()), Vec::new);
@@ -173,6 +228,7 @@ impl Plan {
                 memory,
                 kept,
                 outputs,
+                ..
             },
             schedule,
         ) = (workspace, &self.schedule);

@@ -2,7 +2,7 @@
 //! its own, and they meet only where a batch norm needs sums over all of it.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use snurp_kernels::Buffer;
@@ -12,7 +12,7 @@ use crate::interpret::tape::{Flow, Tape};
 use crate::ops::elementwise::Dropout;
 use crate::ops::norm::{Moments, Norm};
 use crate::ops::{Kernel, Op};
-use crate::{Input, Mode, Network, Result};
+use crate::{Input, Mode, Network, Result, Spares};
 
 pub(super) struct Tuned {
     network: Network,
@@ -20,7 +20,7 @@ pub(super) struct Tuned {
     wanted: Vec<bool>,
     operands: Vec<Arc<[f32]>>,
     kernels: Vec<Arc<dyn Kernel>>,
-    spare: Mutex<Vec<Piece>>,
+    spare: Spares<Piece>,
 }
 
 #[derive(Default)]
@@ -59,7 +59,7 @@ impl Tuned {
             wanted,
             operands: Vec::new(),
             kernels: Vec::new(),
-            spare: Mutex::default(),
+            spare: Spares::default(),
         }
     }
 }
@@ -74,14 +74,13 @@ impl Engine for Tuned {
     }
 
     fn pass(&self, inputs: &[Input], mode: Mode, loss: Loss, found: &mut Gradients) {
-        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
         let (network, batch) = (&self.network, inputs[0].batch());
         let size = batch.div_ceil(rayon::current_num_threads());
         let pieces = (0..batch).step_by(size).map(|first| {
             let mut piece = Piece {
                 sequences: first..batch.min(first + size),
                 outputs: Vec::new(),
-                ..spare().pop().unwrap_or_default()
+                ..self.spare.take()
             };
             piece.outputs.resize(network.outputs.len(), Vec::new());
             piece
@@ -134,7 +133,10 @@ impl Engine for Tuned {
                 .collect::<Vec<_>>(),
             &mut found.weights,
         );
-        spare().extend(pieces.into_iter().rev());
+        pieces
+            .into_iter()
+            .rev()
+            .for_each(|piece| self.spare.give_back(piece));
     }
 }
 

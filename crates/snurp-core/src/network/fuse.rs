@@ -8,16 +8,7 @@ impl Network {
     /// Moves each rectifier and residual into the operation before it, where nothing else reads
     /// what lies between.
     pub(crate) fn fused(&self, mode: Mode) -> Self {
-        let mut network = self.clone();
-        let mut readers = vec![0; self.nodes.len()];
-        for read in self
-            .nodes
-            .iter()
-            .flat_map(Node::reads)
-            .chain(self.outputs.iter().copied())
-        {
-            readers[read] += 1;
-        }
+        let (mut network, readers) = (self.clone(), self.readers());
         for index in 0..network.nodes.len() {
             let node = &network.nodes[index];
             let idle = matches!(
@@ -32,6 +23,17 @@ impl Network {
             }
         }
         network.pruned()
+    }
+
+    /// How often each node is read, by others or as an output.
+    pub(super) fn readers(&self) -> Vec<usize> {
+        let mut readers = vec![0; self.nodes.len()];
+        self.nodes
+            .iter()
+            .flat_map(Node::reads)
+            .chain(self.outputs.iter().copied())
+            .for_each(|read| readers[read] += 1);
+        readers
     }
 
     /// Drops the nodes that no output needs.

@@ -1,5 +1,6 @@
 //! A recorded network: its operations in order, and how they read the flat weights.
 
+mod fold;
 mod fuse;
 mod layers;
 mod parameter;

@@ -18,7 +18,7 @@ const MOST_SYMBOLS: usize = 7;
 /// group of its taps.
 pub(crate) struct Groups {
     source: usize,
-    window: Window,
+    pub window: Window,
     /// One more than there are symbols. The last stands for padding.
     radix: usize,
 }

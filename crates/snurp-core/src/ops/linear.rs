@@ -147,6 +147,7 @@ impl Conv {
         window: Window,
         outputs: usize,
         weights: &[Arc<[f32]>],
+        trains: bool,
     ) -> Self {
         let shape = ConvShape {
             window,
@@ -154,8 +155,13 @@ impl Conv {
             outputs,
             typical_length: input.length,
         };
+        let prepare = if trains {
+            snurp_kernels::Conv::new
+        } else {
+            snurp_kernels::Conv::fixed
+        };
         Self {
-            kernel: snurp_kernels::Conv::new(shape, &weights[0], bias(weights)),
+            kernel: prepare(shape, &weights[0], bias(weights)),
             matrix: weights[0].clone(),
         }
     }

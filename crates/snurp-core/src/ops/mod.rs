@@ -195,7 +195,9 @@ impl Node {
         match self.op {
             Op::Lookup { .. } => Arc::new(lookup::Lookup::new(&weights[0], channels)),
             Op::Dense => Arc::new(linear::Dense::new(&inputs, channels, &weights, trains)),
-            Op::Conv(window) => Arc::new(linear::Conv::new(inputs[0], window, channels, &weights)),
+            Op::Conv(window) => Arc::new(linear::Conv::new(
+                inputs[0], window, channels, &weights, trains,
+            )),
             Op::Norm { epsilon } => Arc::new(norm::Norm::new(
                 &weights[0],
                 &weights[1],

@@ -71,8 +71,8 @@ pub(crate) struct Norm {
     mean: Vec<f32>,
     /// One over the deviation.
     inverse: Vec<f32>,
-    scale: Vec<f32>,
-    shift: Vec<f32>,
+    pub scale: Vec<f32>,
+    pub shift: Vec<f32>,
 }
 
 impl Norm {

@@ -1,13 +1,14 @@
 //! DeepSHAP (Lundberg and Lee 2017) on a class's probability, by the rules of the `shap` package.
 //! A position's score is the sum over its channels.
 
-use std::sync::{Mutex, PoisonError};
+use std::ops::Range;
 
 use rand::SeedableRng;
 use rayon::prelude::*;
+use snurp_core::Spares;
 use snurp_core::explain::{Pairs, Trace};
-use snurp_models::architectures::encode_windows;
-use snurp_models::{Head, Model};
+use snurp_models::architectures::{encode_windows, spliceai};
+use snurp_models::{Architecture, Head, Model};
 use snurp_seqio::base::N;
 
 use super::{Progress, SYMBOLS, Scores};
@@ -16,8 +17,8 @@ use crate::{Error, Options, References, Result, Subjects, shuffle};
 /// References traced at a time, which bounds the memory.
 const CHUNK: usize = 10;
 
-pub(crate) fn prepare(model: &Model) -> Result<Pairs> {
-    Pairs::new(model.network(), model.weights()).map_err(|error| {
+pub(crate) fn check(model: &Model) -> Result<()> {
+    Pairs::check(model.network()).map_err(|error| {
         let cause = match model.card.window {
             Some(_) => error.to_string(),
             None => "its tokens differ between an input and its reference".into(),
@@ -68,6 +69,9 @@ struct Comparison<'a> {
     pairs: Pairs,
     head: Head,
     class: usize,
+    /// The parts of a subject's codes that the network reads, and that get scores.
+    read: Range<usize>,
+    scored: Range<usize>,
     /// One over the number of references.
     share: f32,
     progress: Progress<'a>,
@@ -82,7 +86,8 @@ struct Scratch {
 }
 
 impl Comparison<'_> {
-    /// Adds what some references give to a window's scores and its two outputs.
+    /// Adds what some references give to a subject's scores and its two outputs. The window and
+    /// each reference are the codes that the network reads.
     fn add(
         &self,
         window: &[u8],
@@ -117,6 +122,10 @@ impl Comparison<'_> {
             self.pairs
                 .multipliers(&scratch.input, &mut scratch.references, &d_logits);
         for (at, (multipliers, &code)) in multipliers.chunks(channels).zip(references).enumerate() {
+            let place = self.read.start + at % window.len();
+            if !self.scored.contains(&place) {
+                continue;
+            }
             let worth = |symbol: usize| {
                 multipliers
                     .iter()
@@ -125,7 +134,7 @@ impl Comparison<'_> {
                     .sum::<f32>()
             };
             let (scores, replaced) = (
-                &mut by_base[at % window.len() * SYMBOLS..][..SYMBOLS],
+                &mut by_base[(place - self.scored.start) * SYMBOLS..][..SYMBOLS],
                 worth(code.min(N).into()),
             );
             scores
@@ -155,22 +164,33 @@ pub(crate) fn score(
             "DeepSHAP needs one reference or more, each of the model's {length} bases"
         )));
     }
-    let (head, class) = (
-        model.card.architecture.head(),
-        super::class(&model.card, subjects),
-    );
+    let scored = extent.context..extent.context + length;
+    let (class, read, together) = match &model.card.architecture {
+        // Just what gives the site's own row, which is too much to trace several of.
+        Architecture::SpliceAi(config) => {
+            let row = (scored.start + extent.offset)
+                .saturating_add_signed(spliceai::labelled_base(subjects.kind));
+            (
+                spliceai::class(subjects.kind),
+                row - config.context / 2..row + config.context / 2 + 1,
+                1,
+            )
+        }
+        _ => (super::class(&model.card, subjects), scored.clone(), CHUNK),
+    };
     let comparison = Comparison {
-        pairs: prepare(model)?,
-        head,
+        pairs: Pairs::new(model.network(), model.weights())?,
+        head: model.card.architecture.head(),
         class,
+        read,
+        scored,
         share: 1.0 / count as f32,
         progress,
     };
-    let (mut scores, spare) = (Scores::zeros(subjects), Mutex::new(Vec::new()));
-    let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
+    let (mut scores, spare) = (Scores::zeros(subjects), Spares::default());
     // Chunk by chunk, so that a thread traces shared references once for all its windows.
-    for first in (0..count).step_by(CHUNK) {
-        let chunk = first..count.min(first + CHUNK);
+    for first in (0..count).step_by(together) {
+        let chunk = first..count.min(first + together);
         scores
             .rows(subjects, 1)
             .with_max_len(1)
@@ -192,9 +212,16 @@ pub(crate) fn score(
                             .collect::<Vec<_>>()
                     }
                 };
-                let mut scratch = spare().pop().unwrap_or_default();
-                comparison.add(window, &references, &mut scratch, by_base, outputs);
-                spare().push(scratch);
+                // A reference stands in for the scored bases, amid the subject's own context.
+                let (codes, Comparison { read, scored, .. }) = (&subject[0].codes, &comparison);
+                let amid = |reference| {
+                    [&codes[..scored.start], reference, &codes[scored.end..]].concat()[read.clone()]
+                        .to_vec()
+                };
+                let references: Vec<_> = references.chunks(length).flat_map(amid).collect();
+                spare.with(|scratch| {
+                    comparison.add(&codes[read.clone()], &references, scratch, by_base, outputs)
+                });
             });
     }
     Ok(scores)

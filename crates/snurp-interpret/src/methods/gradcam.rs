@@ -6,6 +6,7 @@
 
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
+use snurp_core::Spares;
 use snurp_core::explain::{Tap, Trace};
 use snurp_models::Model;
 use snurp_models::architectures::{Ensemble, encode_windows};
@@ -29,8 +30,13 @@ pub(crate) fn prepare(model: &Model, options: &Options) -> Result<Tap> {
         .filter(|_| model.card.window.is_some())
         .ok_or_else(|| {
             Error::Request(format!(
-                "Grad-CAM does not fit {} (it has no convolution); use --method mutagenesis",
-                model.card.architecture.name()
+                "Grad-CAM does not fit {} ({}); use --method mutagenesis",
+                model.card.architecture.name(),
+                if last.is_some() {
+                    "it does not classify windows"
+                } else {
+                    "it has no convolution"
+                }
             ))
         })?;
     // An ensemble's hard votes would pass no gradient, so its members answer for themselves.
@@ -63,18 +69,17 @@ pub(crate) fn score(
         model.card.kinds().len(),
         subjects.extent.length,
     );
-    // Few tasks, since each takes the memory of a trace anew.
-    let batches = subjects.len() / BATCH / (2 * rayon::current_num_threads());
+    let traces = Spares::<Trace>::default();
     scores
         .rows(subjects, BATCH)
-        .with_min_len(batches.max(1))
-        .for_each_init(Trace::default, |trace, ((batch, by_base), outputs)| {
+        .for_each(|((batch, by_base), outputs)| {
+            let mut trace = traces.take();
             let codes = batch
                 .iter()
                 .map(|subject| subjects.extent.window(subject))
                 .collect::<Vec<_>>()
                 .concat();
-            let tapped = tap.run(encode_windows(&codes, batch.len()), trace, |logits| {
+            let tapped = tap.run(encode_windows(&codes, batch.len()), &mut trace, |logits| {
                 let mut d_logits = Vec::new();
                 for ((logits, subject), outputs) in logits
                     .chunks(other + 1)
@@ -111,6 +116,7 @@ pub(crate) fn score(
                     .enumerate()
                     .for_each(|(index, scores)| scores.fill(stretched(&map, length, index)));
             }
+            traces.give_back(trace);
             progress(batch.len() as f64);
         });
     if model.card.architecture.ensemble().is_some() {

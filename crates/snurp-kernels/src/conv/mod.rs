@@ -5,10 +5,12 @@
 
 mod direct;
 mod fast;
+mod spectral;
 
 use std::sync::OnceLock;
 
 use self::fast::{Fast, Tiling};
+use self::spectral::Spectral;
 use crate::dense::padded_bias;
 use crate::lanes::LANES;
 use crate::packed::{Packed, transpose};
@@ -31,14 +33,39 @@ pub struct ConvShape {
 #[derive(Debug)]
 pub struct Conv {
     shape: ConvShape,
-    /// `None` for direct products.
-    tiling: Option<Tiling>,
+    method: Method,
     weights: Packed,
     bias: Vec<f32>,
     reversed: OnceLock<Packed>,
 }
 
+#[derive(Clone, Copy, Debug)]
+enum Method {
+    Direct,
+    Fast(Tiling),
+    Spectral(Spectral),
+}
+
 impl ConvShape {
+    /// The cheapest method. A transform must save a fifth of the direct products.
+    fn method(&self, trains: bool) -> Method {
+        let taps: usize = (0..self.window.width)
+            .map(|tap| self.window.live_outputs(tap, self.typical_length).len())
+            .sum();
+        let direct = (Method::Direct, 4 * taps * self.inputs * self.outputs / 5);
+        let fast = Tiling::cheapest(self).map(|(tiling, cost)| (Method::Fast(tiling), cost));
+        let spectral = Spectral::cheapest(self)
+            .filter(|_| !trains)
+            .map(|(size, cost)| (Method::Spectral(size), cost));
+        fast.into_iter()
+            .chain(spectral)
+            .fold(
+                direct,
+                |best, next| if next.1 < best.1 { next } else { best },
+            )
+            .0
+    }
+
     /// The convolution that carries gradients back, if the stride is 1.
     fn backwards(&self) -> Self {
         let reach = self.window.span() as isize - 1;
@@ -55,46 +82,69 @@ impl ConvShape {
         }
     }
 
-    fn pack(&self, tiling: Option<Tiling>, weights: &[f32]) -> Packed {
-        tiling.map_or_else(
-            || Packed::new(weights, self.outputs),
-            |tiling| Fast::pack(self, tiling, weights),
-        )
+    fn pack(&self, method: Method, weights: &[f32]) -> Packed {
+        match method {
+            Method::Direct => Packed::new(weights, self.outputs),
+            Method::Fast(tiling) => Fast::pack(self, tiling, weights),
+            Method::Spectral(spectral) => spectral.pack(self, weights),
+        }
+    }
+
+    fn convolve(
+        &self,
+        method: Method,
+        (weights, bias): (&Packed, &[f32]),
+        input: &[f32],
+        length: usize,
+        finish: Finish,
+        output: &mut [f32],
+    ) {
+        match method {
+            Method::Direct => direct::forward(self, weights, bias, input, length, finish, output),
+            Method::Fast(tiling) => Fast {
+                shape: *self,
+                tiling,
+                length,
+            }
+            .forward(weights, bias, input, finish, output),
+            Method::Spectral(spectral) => {
+                spectral.forward(self, (weights, bias), input, length, finish, output)
+            }
+        }
     }
 }
 
 impl Conv {
     /// `weights` is `[width, inputs, outputs]`; an empty `bias` means none.
     pub fn new(shape: ConvShape, weights: &[f32], bias: &[f32]) -> Self {
-        let (tiling, bias) = (Tiling::choose(&shape), padded_bias(bias, shape.outputs));
+        Self::by(shape.method(true), shape, weights, bias)
+    }
+
+    /// As [`Conv::new`], for weights that are not being trained and so repay a longer preparation.
+    pub fn fixed(shape: ConvShape, weights: &[f32], bias: &[f32]) -> Self {
+        Self::by(shape.method(false), shape, weights, bias)
+    }
+
+    fn by(method: Method, shape: ConvShape, weights: &[f32], bias: &[f32]) -> Self {
         Self {
             shape,
-            tiling,
-            weights: shape.pack(tiling, weights),
-            bias,
+            method,
+            weights: shape.pack(method, weights),
+            bias: padded_bias(bias, shape.outputs),
             reversed: OnceLock::new(),
         }
     }
 
     /// Convolves every window of `input`, each of `length` positions.
     pub fn forward(&self, input: &[f32], length: usize, finish: Finish, output: &mut [f32]) {
-        match self.tiling {
-            Some(tiling) => Fast {
-                shape: self.shape,
-                tiling,
-                length,
-            }
-            .forward(&self.weights, &self.bias, input, finish, output),
-            None => direct::forward(
-                &self.shape,
-                &self.weights,
-                &self.bias,
-                input,
-                length,
-                finish,
-                output,
-            ),
-        }
+        self.shape.convolve(
+            self.method,
+            (&self.weights, &self.bias),
+            input,
+            length,
+            finish,
+            output,
+        );
     }
 
     /// Writes the input's gradient. `weights` are those given to [`Conv::new`].
@@ -108,23 +158,19 @@ impl Conv {
         let shape = self.shape.backwards();
         let reversed = self
             .reversed
-            .get_or_init(|| shape.pack(self.tiling, &reverse(&self.shape, weights)));
-        match self.tiling {
-            Some(tiling) => {
-                let backwards = Fast {
-                    shape,
-                    tiling,
-                    length: self.shape.window.outputs(length),
-                };
-                backwards.forward(
-                    reversed,
-                    &padded_bias(&[], shape.outputs),
-                    d_output,
-                    Finish::default(),
-                    d_input,
-                );
+            .get_or_init(|| shape.pack(self.method, &reverse(&self.shape, weights)));
+        match self.method {
+            Method::Direct => {
+                direct::input_gradient(&self.shape, reversed, d_output, length, d_input)
             }
-            None => direct::input_gradient(&self.shape, reversed, d_output, length, d_input),
+            method => shape.convolve(
+                method,
+                (reversed, &padded_bias(&[], shape.outputs)),
+                d_output,
+                self.shape.window.outputs(length),
+                Finish::default(),
+                d_input,
+            ),
         }
     }
 
@@ -137,14 +183,14 @@ impl Conv {
         d_weights: &mut [f32],
         d_bias: &mut [f32],
     ) {
-        match self.tiling {
-            Some(tiling) => Fast {
+        match self.method {
+            Method::Fast(tiling) => Fast {
                 shape: self.shape,
                 tiling,
                 length,
             }
             .weight_gradient(input, d_output, d_weights),
-            None => direct::weight_gradient(&self.shape, input, length, d_output, d_weights),
+            _ => direct::weight_gradient(&self.shape, input, length, d_output, d_weights),
         }
         channels::sum(d_output, d_bias);
     }

@@ -16,6 +16,7 @@ impl Architecture {
     pub fn all() -> Vec<Self> {
         vec![
             Self::SnurpNet(Default::default()),
+            Self::SpliceAi(Default::default()),
             Self::DraNetSplicer(Default::default()),
             Self::ResNet18(Default::default()),
             Self::ResNet34(Default::default()),
@@ -36,6 +37,7 @@ impl Architecture {
     fn entry(&self) -> (&'static str, &'static str, Option<Layout>) {
         match self {
             Self::SnurpNet(_) => ("snurpnet", "whole genomes: a token per candidate site, and gated scans", None),
+            Self::SpliceAi(_) => ("spliceai", "whole genomes: dilated residual units (Jaganathan et al. 2019)", None),
             Self::DraNetSplicer(_) => ("dranetsplicer", "residual network with channel attention (Liu et al. 2024)", DRANETSPLICER),
             Self::ResNet18(_) => ("resnet18", "DRANetSplicer's ablation: a 2-D ResNet of 18 layers", DRANETSPLICER),
             Self::ResNet34(_) => ("resnet34", "DRANetSplicer's ablation: a 2-D ResNet of 34 layers", DRANETSPLICER),

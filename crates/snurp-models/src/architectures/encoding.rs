@@ -5,7 +5,7 @@ use snurp_core::{Init, Input, Layers, Role, Tensor};
 use snurp_seqio::base;
 
 use super::snurpnet::Tokens;
-use crate::Card;
+use crate::{Architecture, Card};
 
 /// A window classifier's input, from the base codes of `batch` windows laid end to end.
 pub fn encode_windows(codes: &[u8], batch: usize) -> Vec<Input> {
@@ -16,14 +16,17 @@ pub fn encode_windows(codes: &[u8], batch: usize) -> Vec<Input> {
 }
 
 impl Card {
-    /// Inputs for checks: `batch` random windows, or a thousand random bases for each.
+    /// Inputs for checks: `batch` random windows, or as many short stretches of random bases.
     pub fn random_inputs(&self, batch: usize, seed: u64) -> Vec<Input> {
         let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(seed);
-        let length = self.window.as_ref().map_or(1000, |window| window.length);
+        let length = match &self.architecture {
+            Architecture::SpliceAi(config) => config.context + 100,
+            _ => self.window.as_ref().map_or(1000, |window| window.length),
+        };
         let codes: Vec<_> = (0..batch * length)
             .map(|_| random.random_range(0..=base::N * 32) / 32)
             .collect();
-        if self.window.is_some() {
+        if !matches!(self.architecture, Architecture::SnurpNet(_)) {
             return encode_windows(&codes, batch);
         }
         let (mut tokens, mut inputs) = (Tokens::default(), <[Input; 4]>::default());

@@ -81,7 +81,17 @@ impl Head {
     }
 }
 
-pub(crate) fn log_sum_exp(values: impl Iterator<Item = f32> + Clone) -> f32 {
+/// One class's logit against all the others, from log probabilities or a softmax's logits.
+pub(crate) fn class_logit(logs: &[f32], class: usize) -> f32 {
+    logs[class]
+        - log_sum_exp(
+            (0..logs.len())
+                .filter(|&other| other != class)
+                .map(|other| logs[other]),
+        )
+}
+
+fn log_sum_exp(values: impl Iterator<Item = f32> + Clone) -> f32 {
     let largest = values.clone().fold(f32::MIN, f32::max);
     largest
         + values

@@ -10,6 +10,7 @@ pub(crate) mod head;
 pub mod recurrent;
 pub mod resnet;
 pub mod snurpnet;
+pub mod spliceai;
 
 use serde::{Deserialize, Serialize};
 use snurp_core::{Cell, Layers, Network, Tensor};
@@ -29,6 +30,8 @@ const KERAS_EPSILON: f32 = 1e-3;
 pub enum Architecture {
     /// Our whole-genome model.
     SnurpNet(snurpnet::Config),
+    /// The network of Jaganathan et al. 2019, and of OpenSpliceAI.
+    SpliceAi(spliceai::Config),
     /// The residual attention network of Liu et al. 2024.
     DraNetSplicer(dranetsplicer::Config),
     /// A ResNet of 18 layers.
@@ -93,6 +96,7 @@ impl Architecture {
     ) -> Result<Vec<Tensor>> {
         match (self, window) {
             (Self::SnurpNet(config), None) => config.define(net, purpose),
+            (Self::SpliceAi(config), None) => config.define(net),
             (Self::DraNetSplicer(config), Some(window)) => config.define(net, window),
             (Self::ResNet18(config), Some(window)) => {
                 config.define(net, window, resnet::BASIC, [2, 2, 2, 2])

@@ -1,16 +1,19 @@
 //! A model made ready on a device: one way to score a stretch of sequence, for every shape of model.
 
+mod dense;
+mod edits;
 mod mutants;
 mod tokens;
 mod windows;
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
 
-use snurp_core::{Activation, Device, Predictor, Workspace};
+use snurp_core::{Activation, Device, Predictor, Remembered, Spares, Workspace};
 use snurp_metrics::Calibration;
 use snurp_seqio::SiteKind;
+use snurp_seqio::base::{A, C, G, N, T};
 
+pub use self::edits::{Baseline, Edit, Track};
 pub use self::mutants::Change;
 use crate::{Architecture, Card, Error, Model, Result};
 
@@ -20,11 +23,22 @@ pub enum Positions {
     /// GT and GC for donors and AG for acceptors, unless the model says otherwise.
     #[default]
     Candidates,
-    /// Every pair of known bases, as each kind. Only window classifiers can.
+    /// Every pair of known bases, as each kind. Every model but SnurpNet can.
     All,
     /// Every position that the model can score, but only where a site is its most probable class.
     /// A window classifier's probabilities are then its own, with no calibration.
     Likeliest,
+}
+
+impl Positions {
+    /// Whether a model that can score any position scores this pair of bases as this kind.
+    fn admits(self, kind: SiteKind, pair: [u8; 2], gc_donors: bool) -> bool {
+        match (self, kind) {
+            (Self::All | Self::Likeliest, _) => pair[0] < N && pair[1] < N,
+            (_, SiteKind::Donor) => pair == [G, T] || (gc_donors && pair == [G, C]),
+            (_, SiteKind::Acceptor) => pair == [A, G],
+        }
+    }
 }
 
 /// One tile of one strand, with its surroundings.
@@ -63,7 +77,8 @@ pub struct Scorer {
     predictor: Predictor,
     /// Windows to classify at a time.
     batch: usize,
-    spare: Mutex<Vec<Scratch>>,
+    spare: Spares<Scratch>,
+    remembered: Spares<Remembered>,
 }
 
 impl Scorer {
@@ -73,7 +88,8 @@ impl Scorer {
             card: model.card.clone(),
             predictor: Predictor::new(model.network(), model.weights(), device)?,
             batch: windows::batch_size(model.network(), device),
-            spare: Mutex::default(),
+            spare: Spares::default(),
+            remembered: Spares::default(),
         })
     }
 
@@ -86,6 +102,8 @@ impl Scorer {
     pub fn context(&self) -> usize {
         match &self.card.architecture {
             Architecture::SnurpNet(config) => config.context,
+            // A row lies up to two bases from its dinucleotide.
+            Architecture::SpliceAi(config) => config.context / 2 + 2,
             _ => self.card.window.as_ref().map_or(0, |window| window.length),
         }
     }
@@ -93,10 +111,10 @@ impl Scorer {
     /// The length of tile that suits the model. A whole-sequence model's scores repeat to the last
     /// bit only if its tiles do, so anchor them at the strand's 5' end.
     pub fn tile_length(&self) -> usize {
-        if self.card.window.is_some() {
-            1 << 14
-        } else {
-            tokens::TILE
+        match &self.card.architecture {
+            Architecture::SnurpNet(_) => tokens::TILE,
+            Architecture::SpliceAi(config) => dense::tile_length(config),
+            _ => 1 << 14,
         }
     }
 
@@ -106,7 +124,7 @@ impl Scorer {
             && matches!(self.card.architecture, Architecture::SnurpNet(_))
         {
             return Err(Error::Unsuited(
-                "snurpnet scores only GT, GC and AG; to score all positions use a window model such as deep-splicer".into(),
+                "snurpnet scores only GT, GC and AG; to score all positions use a model such as spliceai or deep-splicer".into(),
             ));
         }
         Ok(())
@@ -125,25 +143,23 @@ impl Scorer {
             (Positions::Likeliest, Some(_)) => {
                 Logits::new([Calibration::IDENTITY; 2], min_probability)
             }
-            (Positions::Likeliest, None) => {
+            (Positions::Likeliest, None)
+                if matches!(self.card.architecture, Architecture::SnurpNet(_)) =>
+            {
                 Logits::new(self.card.calibration, min_probability.max(0.5))
             }
             _ => Logits::new(self.card.calibration, min_probability),
         };
         match &self.card.architecture {
             Architecture::SnurpNet(config) => self
-                .with_scratch(|scratch| self.score_tokens(config, stretch, scratch, &mut logits))?,
+                .spare
+                .with(|scratch| self.score_tokens(config, stretch, scratch, &mut logits))?,
+            Architecture::SpliceAi(config) => {
+                self.score_rows(config, stretch, positions, &mut logits)?
+            }
             _ => self.score_windows(stretch, positions, &mut logits)?,
         }
         Ok(logits.into_scores())
-    }
-
-    fn with_scratch<R>(&self, work: impl FnOnce(&mut Scratch) -> R) -> R {
-        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut scratch = spare().pop().unwrap_or_default();
-        let result = work(&mut scratch);
-        spare().push(scratch);
-        result
     }
 }
 

@@ -3,12 +3,11 @@
 use ndarray::Array2;
 use rayon::prelude::*;
 use snurp_core::{Device, Network};
-use snurp_seqio::SiteKind;
-use snurp_seqio::base::{A, C, G, N, T};
+use snurp_seqio::base::N;
 
 use super::{Logits, Positions, Scorer, Stretch};
 use crate::architectures::encode_windows;
-use crate::architectures::head::log_sum_exp;
+use crate::architectures::head::class_logit;
 use crate::{Error, Result, WindowSpec};
 
 /// On the CPU, few enough windows that the layers stay in cache, yet enough to repay reading the
@@ -22,16 +21,6 @@ pub(super) fn batch_size(network: &Network, device: Device) -> usize {
     (values / network.largest_layer().max(1))
         .clamp(1, if device == Device::Cpu { 48 } else { 1024 })
         .next_multiple_of(12)
-}
-
-impl WindowSpec {
-    fn is_candidate(&self, kind: SiteKind, pair: [u8; 2], positions: Positions) -> bool {
-        match (positions, kind) {
-            (Positions::All | Positions::Likeliest, _) => pair[0] < N && pair[1] < N,
-            (_, SiteKind::Donor) => pair == [G, T] || (self.gc_donors && pair == [G, C]),
-            (_, SiteKind::Acceptor) => pair == [A, G],
-        }
-    }
 }
 
 impl Scorer {
@@ -96,7 +85,7 @@ impl Scorer {
                 (number * batch..)
                     .zip(codes.chunks_mut(spec.length))
                     .for_each(|(index, window)| fill(index, window));
-                self.with_scratch(|scratch| {
+                self.spare.with(|scratch| {
                     let inputs = encode_windows(&codes, windows);
                     logs.copy_from_slice(self.predictor.run(&inputs, &mut scratch.workspace)?[0]);
                     logs.chunks_mut(spec.classes())
@@ -123,7 +112,7 @@ impl Scorer {
                 .kinds
                 .iter()
                 .enumerate()
-                .filter(|&(_, &kind)| spec.is_candidate(kind, pair, positions));
+                .filter(|&(_, &kind)| positions.admits(kind, pair, spec.gc_donors));
             sites.extend(classes.map(|(class, &kind)| {
                 (
                     offset,
@@ -160,8 +149,5 @@ impl Scorer {
 }
 
 fn logit(logs: &Array2<f32>, window: usize, class: usize) -> f32 {
-    let others = (0..logs.ncols())
-        .filter(|&other| other != class)
-        .map(|other| logs[[window, other]]);
-    logs[[window, class]] - log_sum_exp(others)
+    class_logit(logs.row(window).as_slice().unwrap_or_default(), class)
 }

@@ -4,7 +4,9 @@
 //! beyond its edges. So the calls never depend on threads or regions, and a reverse-complemented
 //! contig gives exactly mirrored ones. Work runs on the current rayon pool.
 
+mod files;
 mod pipeline;
+pub(crate) mod selection;
 mod tile;
 
 use std::borrow::Borrow;
@@ -15,6 +17,8 @@ use snurp_core::Device;
 use snurp_models::{Model, Positions, Scorer};
 use snurp_seqio::{Call, Contig, FastaReader, Regions, Sequence, SiteKind, StrandFilter};
 
+pub use self::files::{contig_lengths, index_advice};
+use self::selection::Selection;
 use crate::{Error, Result};
 
 /// What to scan for. The default is both strands, everywhere, at the model's own threshold.
@@ -59,6 +63,7 @@ pub struct Summary {
 /// One or more models, ready to scan. Threads may share one.
 pub struct Scanner {
     scorers: Vec<Scorer>,
+    checksums: String,
 }
 
 impl Scanner {
@@ -69,6 +74,7 @@ impl Scanner {
         }
         let scorers = models.iter().map(|model| Scorer::new(model, device));
         Ok(Self {
+            checksums: Vec::from_iter(models.iter().map(Model::checksum)).join("+"),
             scorers: scorers.collect::<snurp_models::Result<_>>()?,
         })
     }
@@ -86,6 +92,24 @@ impl Scanner {
     /// The models.
     pub fn scorers(&self) -> &[Scorer] {
         &self.scorers
+    }
+
+    /// The SHA-256 of each model's weights, joined by `+`.
+    pub fn checksums(&self) -> &str {
+        &self.checksums
+    }
+
+    /// The share of true sites among candidates: the mean of what the models record. One that
+    /// records none counts as 0.3%, which is what the default model's genomes have.
+    pub fn site_share(&self) -> f32 {
+        let shares = self.scorers.iter().map(|scorer| {
+            scorer
+                .card()
+                .site_share
+                .filter(|&share| share > 0.0)
+                .unwrap_or(0.003)
+        });
+        shares.sum::<f32>() / self.scorers.len() as f32
     }
 
     /// The default threshold for a kind: the mean of those of the models that score it, if any do.
@@ -107,7 +131,7 @@ impl Scanner {
         options: &ScanOptions,
         sink: impl FnMut(Found) -> Result<()>,
     ) -> Result<Summary> {
-        pipeline::run(self, fasta, FastaReader::read_ahead, options, sink)
+        self.scan_all(fasta, FastaReader::read_ahead, options, sink)
     }
 
     /// As [`Scanner::scan_fasta`], for contigs in memory.
@@ -117,7 +141,23 @@ impl Scanner {
         options: &ScanOptions,
         sink: impl FnMut(Found) -> Result<()>,
     ) -> Result<Summary> {
-        pipeline::run(self, contigs.into_iter().map(Ok), |_, _| {}, options, sink)
+        self.scan_all(contigs.into_iter().map(Ok), |_, _| {}, options, sink)
+    }
+
+    fn scan_all<C: Borrow<Contig> + Send + Sync, I: Iterator<Item = snurp_seqio::Result<C>>>(
+        &self,
+        contigs: I,
+        read_ahead: impl Fn(&mut I, u64),
+        options: &ScanOptions,
+        sink: impl FnMut(Found) -> Result<()>,
+    ) -> Result<Summary> {
+        let mut selection = Selection::new(options.regions, 0..u64::MAX);
+        let next = |contigs: &mut I| Some(contigs.next()?.map(|contig| selection.of(contig)));
+        let summary = pipeline::run(self, contigs, next, read_ahead, options, sink)?;
+        Ok(Summary {
+            notes: selection.finish()?,
+            ..summary
+        })
     }
 
     /// The calls on one sequence, which regions know as `sequence`.
@@ -137,7 +177,7 @@ impl Scanner {
         Ok(calls)
     }
 
-    fn scoring(&self, kind: SiteKind) -> impl Iterator<Item = &Scorer> {
+    pub(crate) fn scoring(&self, kind: SiteKind) -> impl Iterator<Item = &Scorer> {
         self.scorers
             .iter()
             .filter(move |scorer| scorer.card().kinds().contains(&kind))

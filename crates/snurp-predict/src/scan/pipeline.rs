@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use snurp_seqio::{Call, Contig, Strand};
+use snurp_seqio::{Call, Contig, Spans, Strand};
 
 use super::tile::Tile;
 use super::{Found, ScanOptions, Scanner, Summary};
@@ -86,16 +86,17 @@ fn wait<T>(job: &Receiver<Result<T>>) -> Result<T> {
     }
 }
 
+/// `next` takes a contig from `contigs`, with the parts of it to report.
 pub(super) fn run<C, I>(
     scanner: &Scanner,
     mut contigs: I,
+    mut next: impl FnMut(&mut I) -> Option<snurp_seqio::Result<(C, Spans)>>,
     read_ahead: impl Fn(&mut I, u64),
     options: &ScanOptions,
     sink: impl FnMut(Found) -> Result<()>,
 ) -> Result<Summary>
 where
     C: Borrow<Contig> + Send + Sync,
-    I: Iterator<Item = snurp_seqio::Result<C>>,
 {
     if options
         .min_probability
@@ -121,7 +122,6 @@ where
         strands,
         strand_bases: 0,
     };
-    let mut matcher = options.regions.map(|regions| regions.matcher());
     let in_flight = 2 * rayon::current_num_threads() + 1;
     rayon::in_place_scope_fifo(|scope| {
         let start = |mut job: Vec<Piece<C>>| {
@@ -139,22 +139,13 @@ where
             receiver
         };
         let (mut job, mut cost) = (Vec::new(), 0);
-        while let Some(contig) = contigs.next().transpose()?.map(Arc::new) {
-            let Contig { name, sequence } = (*contig).borrow();
+        while let Some((contig, spans)) = next(&mut contigs).transpose()? {
+            let contig = Arc::new(contig);
+            let Contig { sequence, .. } = (*contig).borrow();
             queue.summary.contigs += 1;
-            let spans = match matcher
-                .as_mut()
-                .map(|matcher| matcher.on(name, sequence.len()))
-            {
-                Some(None) => continue,
-                spans => spans.flatten(),
-            };
-            let whole = snurp_seqio::Interval::new(0, sequence.len());
-            queue.summary.bases += spans.map_or(whole.len(), |spans| {
-                spans.within(whole).map(|part| part.len()).sum()
-            });
+            queue.summary.bases += spans.bases();
             let mut tiles = scanner
-                .tiles(sequence.len(), spans, options)
+                .tiles(sequence.len(), &spans, options)
                 .into_iter()
                 .peekable();
             let mut ahead = 0;
@@ -185,12 +176,5 @@ where
         queue.jobs.push_back(start(job));
         queue.drain_to(0)
     })?;
-    queue.summary.notes.extend(
-        matcher
-            .map(|matcher| matcher.finish())
-            .transpose()?
-            .into_iter()
-            .flatten(),
-    );
     Ok(queue.summary)
 }

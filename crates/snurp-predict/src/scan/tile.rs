@@ -37,13 +37,12 @@ impl Scanner {
             .unwrap_or(1) as u64
     }
 
+    pub(crate) fn context(&self) -> u64 {
+        self.scorers.iter().map(Scorer::context).max().unwrap_or(0) as u64
+    }
+
     /// The tiles of a contig of `length` bases that meet `spans`, in forward order.
-    pub(super) fn tiles(
-        &self,
-        length: u64,
-        spans: Option<&Spans>,
-        options: &ScanOptions,
-    ) -> Vec<Tile> {
+    pub(super) fn tiles(&self, length: u64, spans: &Spans, options: &ScanOptions) -> Vec<Tile> {
         // A dinucleotide can start anywhere but on the last base.
         let (starts, step) = (length.saturating_sub(1), self.tile_length());
         let mut tiles = Vec::new();
@@ -54,10 +53,7 @@ impl Scanner {
             let turned = |interval: Interval| interval.on_strand(strand, starts);
             for start in (0..starts).step_by(step as usize) {
                 let offsets = Interval::new(start, starts.min(start + step));
-                let mut wanted = spans.map_or_else(
-                    || vec![offsets],
-                    |spans| spans.within(turned(offsets)).map(turned).collect(),
-                );
+                let mut wanted: Vec<_> = spans.within(turned(offsets)).map(turned).collect();
                 wanted.sort_unstable_by_key(|part| part.start);
                 if !wanted.is_empty() {
                     tiles.push(Tile {
@@ -80,7 +76,7 @@ impl Scanner {
         tile: &Tile,
         options: &ScanOptions,
     ) -> Result<Vec<Call>> {
-        let context = self.scorers.iter().map(Scorer::context).max().unwrap_or(0) as u64;
+        let context = self.context();
         let first = tile.offsets.start.saturating_sub(context);
         let mut codes =
             vec![base::N; (sequence.len().min(tile.offsets.end + context + 1) - first) as usize];

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod bed12;
+mod gene_table;
 mod gff;
 
 use std::{fmt, io::BufRead, path::Path};
@@ -12,7 +13,7 @@ use crate::{
     wording::{counted, kind_of_file, quoted, thousands, wrong_kind},
 };
 
-/// The transcripts of a GFF3, GTF, GFF2 or BED12 file, told apart by content.
+/// The transcripts of a GFF3, GTF, GFF2 or BED12 file or of a SpliceAI gene table, told apart by content.
 ///
 /// In GFF and GTF, lines may come in any order and exons may have several parents. A transcript
 /// without exon lines is rebuilt from its CDS, UTR and codon lines, and exons that touch are merged.
@@ -123,8 +124,13 @@ impl Annotation {
         let is_bed = column(1).parse::<u64>().is_ok() || matches!(column(5), "+" | "-");
         let is_gff = matches!(column(6), "+" | "-" | "." | "?") && line.text.contains('\t');
         let transcripts = match kind_of_file(&line.text) {
+            None if gene_table::is_row(&line.text) => {
+                read_rows(&mut source, line, &mut report, gene_table::parse)?
+            }
             Some("GFF or GTF") => gff::read(&mut source, line, &mut report)?,
-            None | Some("BED") if is_bed => bed12::read(&mut source, line, &mut report)?,
+            None | Some("BED") if is_bed => {
+                read_rows(&mut source, line, &mut report, bed12::parse)?
+            }
             None if is_gff => gff::read(&mut source, line, &mut report)?,
             _ => {
                 let cause = wrong_kind(&line.text, WANTED).unwrap_or_else(|| {
@@ -146,5 +152,24 @@ impl Annotation {
             report,
             label: Some(source.label().to_owned()),
         })
+    }
+}
+
+/// Reads a transcript from `line` and from each line after it. `parse` gives `None` for one without a strand.
+fn read_rows(
+    source: &mut Source,
+    mut line: Line,
+    report: &mut Report,
+    parse: fn(&str) -> Result<Option<Transcript>>,
+) -> Result<Vec<Transcript>> {
+    let mut transcripts = Vec::new();
+    loop {
+        match parse(&line.text).map_err(|error| source.on(&line, error))? {
+            Some(transcript) => transcripts.push(transcript),
+            None => report.without_strand += 1,
+        }
+        if !bed::read_data_line(source, &mut line)? {
+            return Ok(transcripts);
+        }
     }
 }

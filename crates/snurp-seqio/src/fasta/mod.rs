@@ -1,5 +1,6 @@
 //! Streaming contigs from FASTA.
 
+mod indexed;
 mod records;
 
 use std::{
@@ -9,6 +10,7 @@ use std::{
     path::Path,
 };
 
+pub use self::indexed::IndexedFasta;
 pub(crate) use self::records::Records;
 use crate::{Contig, Error, Result, Sequence, sequence::PAGE, source::Source, wording::quoted};
 

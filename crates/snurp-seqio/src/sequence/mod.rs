@@ -71,6 +71,12 @@ impl Sequence {
         self.len += codes.len() as u64;
     }
 
+    /// As [`Sequence::push_page`], for so many Ns.
+    pub(crate) fn push_unknown(&mut self, count: u64) {
+        self.pages.push(Page::Unknown);
+        self.len += count;
+    }
+
     /// The number of bases.
     pub fn len(&self) -> u64 {
         self.len

@@ -30,6 +30,8 @@ pub(super) enum Page {
     },
     /// 2.37 bits a base, for sequence with so many runs that their list would cost more.
     Riddled(Box<[u64]>),
+    /// Bases that were not read.
+    Unknown,
 }
 
 impl Page {
@@ -77,6 +79,7 @@ impl Page {
                     codes[first.max(start) - start..after.min(end) - start].fill(N);
                 }
             }
+            Self::Unknown => codes.fill(N),
             Self::Riddled(words) => {
                 for (position, code) in (start..).zip(codes) {
                     let (word, place) = (words[position / WORD], position % WORD);
@@ -134,6 +137,7 @@ mod tests {
             let heap = match Page::pack(&codes) {
                 Page::Plain { bits, runs } => size_of_val(&*bits) + size_of_val(&*runs),
                 Page::Riddled(words) => size_of_val(&*words),
+                Page::Unknown => 0,
             };
             let per_base = (heap + size_of::<Page>()) as f64 / PAGE as f64;
             assert!(

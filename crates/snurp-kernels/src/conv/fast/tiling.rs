@@ -14,8 +14,8 @@ pub(in crate::conv) struct Tiling {
 }
 
 impl Tiling {
-    /// The cheapest tiling, if it beats direct products.
-    pub(in crate::conv) fn choose(shape: &ConvShape) -> Option<Self> {
+    /// The cheapest tiling, with its cost in multiply-accumulates.
+    pub(in crate::conv) fn cheapest(shape: &ConvShape) -> Option<(Self, usize)> {
         let ConvShape {
             window,
             inputs,
@@ -30,7 +30,7 @@ impl Tiling {
                 chunks: 1 + beyond.div_ceil(step),
             })
         });
-        // In multiply-accumulates. A channel's transform takes about as long as 80, and the
+        // A channel's transform takes about as long as 80, and the
         // transformed weights must be made, and read from further away.
         let cost = |tiling: &Self| {
             let (tiles, weights) = (
@@ -39,12 +39,10 @@ impl Tiling {
             );
             tiles * (weights + 80 * (inputs + outputs)) + weights / 2
         };
-        let direct: usize = (0..window.width)
-            .map(|tap| window.live_outputs(tap, typical_length).len() * inputs * outputs)
-            .sum();
         tilings
+            .filter(|_| window.stride == 1)
             .min_by_key(cost)
-            .filter(|tiling| window.stride == 1 && 5 * cost(tiling) < 4 * direct)
+            .map(|tiling| (tiling, cost(&tiling)))
     }
 
     /// The number of taps that a transform takes.

@@ -111,6 +111,12 @@ impl Tokens {
         })
     }
 
+    /// The number of tokens before an offset.
+    pub(crate) fn before(&self, offset: usize) -> usize {
+        self.places
+            .partition_point(|&place| (place as usize) < offset + PAD)
+    }
+
     /// Writes the network's inputs for the tokens found.
     pub fn encode(&mut self, inputs: &mut [Input; 4]) {
         self.encode_some(0..self.places.len(), inputs);

@@ -1,14 +1,16 @@
-//! Deep Splicer's weights, as Keras saves them in HDF5. Only tensors are read; nothing in the file
-//! is run.
+//! The weights of Deep Splicer and of SpliceAI, as Keras saves them in HDF5.
 
 use hdf5_reader::Hdf5File;
 use hdf5_reader::group::Group;
 use snurp_core::Role;
 
+use super::{Result, spliceai_card};
 use crate::architectures::deep_splicer::{Block, Config};
+use crate::architectures::spliceai;
 use crate::{Architecture, Card, Model, Purpose};
 
-type Result<T> = std::result::Result<T, String>;
+const OTHER: &str =
+    "a Keras file, but not of Deep Splicer or SpliceAI, the Keras models that snurp reads";
 
 fn damaged(error: impl std::fmt::Display) -> String {
     format!("the Keras file is cut off or damaged ({error}); copy it again")
@@ -47,10 +49,8 @@ fn kernel_shape(layer: &Group) -> Result<Vec<usize>> {
 }
 
 /// The card that the layers' shapes imply.
-fn card(convolutions: &[Group], dense: &[Group]) -> Result<Card> {
-    let other = || {
-        "a Keras file, but not of Deep Splicer, the one Keras model that snurp reads".to_string()
-    };
+fn deep_splicer_card(convolutions: &[Group], dense: &[Group]) -> Result<Card> {
+    let other = || OTHER.to_string();
     let (output, hidden) = dense
         .split_last()
         .filter(|_| !convolutions.is_empty())
@@ -102,7 +102,22 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Model> {
         .or_else(|_| file.root_group())
         .map_err(damaged)?;
     let (convolutions, dense) = (layers(&root, "conv1d")?, layers(&root, "dense")?);
-    let card = card(&convolutions, &dense)?;
+    let norms = layers(&root, "batch_normalization")?;
+    let card = match (convolutions.first(), &dense[..]) {
+        (Some(stem), []) => {
+            let channels = kernel_shape(stem)?.pop().ok_or(OTHER)?;
+            spliceai_card(
+                norms.len(),
+                spliceai::Config {
+                    channels,
+                    ..Default::default()
+                },
+                "SpliceAI",
+            )
+            .ok_or(OTHER)?
+        }
+        _ => deep_splicer_card(&convolutions, &dense)?,
+    };
     let network = card
         .network(Purpose::Predict)
         .map_err(|error| error.to_string())?;
@@ -110,7 +125,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Model> {
     let (mut convolutions, mut dense, mut norms) = (
         convolutions.into_iter(),
         dense.into_iter(),
-        layers(&root, "batch_normalization")?.into_iter(),
+        norms.into_iter(),
     );
     let (mut layer, mut weights) = (None, Vec::new());
     for parameter in network.parameters() {
@@ -128,7 +143,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Model> {
         };
         let unlike = || {
             format!(
-                "a Keras file, but not of Deep Splicer: it has no {} of shape {:?}",
+                "{OTHER}: it has no {} of shape {:?}",
                 parameter.name, parameter.shape
             )
         };

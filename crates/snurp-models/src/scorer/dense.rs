@@ -1,0 +1,86 @@
+//! Scoring with the SpliceAI family, which gives every base a row.
+
+use std::ops::Range;
+
+use snurp_core::Input;
+use snurp_seqio::SiteKind;
+use snurp_seqio::base::N;
+
+use super::{Logits, Positions, Scorer, Stretch};
+use crate::Result;
+use crate::architectures::head::class_logit;
+use crate::architectures::spliceai::{CLASSES, Config, class, labelled_base};
+
+/// Long enough to repay the context, and short enough that a layer's values stay in cache.
+pub(super) fn tile_length(config: &Config) -> usize {
+    if let Some(v) = std::env::var("K_TILE").ok().and_then(|v| v.parse().ok()) {
+        return v;
+    }
+    (6 * config.context).next_power_of_two().max(1 << 13)
+}
+
+/// The input that gives the rows of these places in `codes`, beyond whose ends everything is N.
+pub(super) fn input(config: &Config, codes: &[u8], rows: Range<isize>) -> Input {
+    let side = config.context as isize / 2;
+    let code = |place: isize| {
+        codes
+            .get(place as usize)
+            .map_or(N, |&code| code.min(N))
+            .into()
+    };
+    Input::symbols(1, (rows.start - side..rows.end + side).map(code))
+}
+
+impl Scorer {
+    pub(super) fn score_rows(
+        &self,
+        config: &Config,
+        stretch: &Stretch,
+        positions: Positions,
+        logits: &mut Logits,
+    ) -> Result<()> {
+        // Beside a model with longer tiles, this one still takes its own.
+        for start in stretch.tile.clone().step_by(self.tile_length()) {
+            let tile = start..stretch.tile.end.min(start + self.tile_length());
+            let mut offsets = stretch
+                .wanted
+                .iter()
+                .flat_map(|part| part.start.max(tile.start)..part.end.min(tile.end))
+                .peekable();
+            if offsets.peek().is_none() {
+                continue;
+            }
+            let [first, last] = [
+                (tile.start, SiteKind::Donor),
+                (tile.end, SiteKind::Acceptor),
+            ]
+            .map(|(offset, kind)| offset as isize + labelled_base(kind));
+            self.spare.with(|scratch| -> Result<()> {
+                let outputs = self.predictor.run(
+                    &[input(config, stretch.codes, first..last)],
+                    &mut scratch.workspace,
+                )?;
+                let rows = outputs[0].as_chunks::<CLASSES>().0;
+                for offset in offsets {
+                    let Some(&pair) = stretch.codes.get(offset..).and_then(<[u8]>::first_chunk)
+                    else {
+                        break;
+                    };
+                    for kind in SiteKind::ALL
+                        .into_iter()
+                        .filter(|&kind| positions.admits(kind, pair, true))
+                    {
+                        let row = &rows[(offset as isize + labelled_base(kind) - first) as usize];
+                        if positions != Positions::Likeliest
+                            || row.iter().all(|&logit| logit <= row[class(kind)])
+                        {
+                            logits.push(offset, kind, class_logit(row, class(kind)));
+                        }
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}
