@@ -35,14 +35,23 @@ class Weights:
             target.copy_(layout(self.tensors[name]))
         self.uses.append((name, target, layout))
 
-    def conv(self, name: str, stride: int = 1, padded: bool = True, size: tuple[int, int] = (1, 1)) -> nn.Module:
+    def conv(
+        self, name: str, stride: int = 1, padded: bool = True, size: tuple[int, int] = (1, 1), dilation: int = 1
+    ) -> nn.Module:
         """A convolution, padded as Keras pads an input of `size`, or not at all."""
         kernel = self.tensors[f"{name}.weight"]
         shape = (kernel.shape[1] if kernel.dim() == 4 else 1, kernel.shape[0])
-        pads = [same(width, stride, length) if padded else (0, 0) for width, length in zip(shape, size, strict=True)]
+        spans = [(width - 1) * dilation + 1 for width in shape]
+        pads = [same(span, stride, length) if padded else (0, 0) for span, length in zip(spans, size, strict=True)]
         even = all(before == after for before, after in pads)
         conv = convolution(
-            self.flat, kernel.shape[-2], kernel.shape[-1], shape, stride, (pads[0][0], pads[1][0]) if even else (0, 0)
+            self.flat,
+            kernel.shape[-2],
+            kernel.shape[-1],
+            shape,
+            stride,
+            (pads[0][0], pads[1][0]) if even else (0, 0),
+            dilation,
         )
 
         def layout(kernel: Tensor) -> Tensor:
@@ -72,9 +81,13 @@ class Weights:
             self.load(f"{name}.{part}", target)
         return norm
 
-    def unit(self, name: str, padded: bool = True) -> nn.Sequential:
+    def unit(self, name: str, padded: bool = True, dilation: int = 1) -> nn.Sequential:
         """Batch norm, ReLU, convolution."""
-        return nn.Sequential(self.norm(f"{name}.norm"), nn.ReLU(inplace=True), self.conv(f"{name}.conv", padded=padded))
+        return nn.Sequential(
+            self.norm(f"{name}.norm"),
+            nn.ReLU(inplace=True),
+            self.conv(f"{name}.conv", padded=padded, dilation=dilation),
+        )
 
     def dense(self, name: str) -> nn.Linear:
         dense = nn.Linear(*self.tensors[f"{name}.weight"].shape)

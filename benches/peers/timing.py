@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 
 Job = dict[str, Any]
 
+# Bases that SpliceAI-10k reads on either side.
+CONTEXT = 5000
+
 CODES = np.array(["ACGTN".find(chr(byte).upper()) % 5 for byte in range(256)], dtype=np.int64)
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import torch
-from layers import Apply, Encoding, Flatten, Weights, convolution, pad, residual, same
+from layers import Apply, Encoding, Flatten, Weights, pad, residual, same
 from torch import Tensor, nn
 from torch.nn import Sequential
 
@@ -191,14 +191,8 @@ def head(w: Weights) -> nn.Module:
     return sigmoids if name in ("lstm", "gru", "irnn") else nn.Softmax(1)
 
 
-def spliceai(flat: bool) -> nn.Module:
-    """One SpliceAI-10k network with random weights, from base codes to each base's probabilities."""
-
-    def conv(inputs: int, outputs: int, width: int = 1, dilation: int = 1) -> nn.Module:
-        return convolution(flat, inputs, outputs, (1, width), 1, (0, width // 2 * dilation), dilation)
-
-    def unit(width: int, dilation: int) -> nn.Module:
-        return Sequential((nn.BatchNorm1d if flat else nn.BatchNorm2d)(32), relu(), conv(32, 32, width, dilation))
+def spliceai(w: Weights) -> nn.Module:
+    """SpliceAI-10k as it was published, with padded convolutions, to each base's probabilities."""
 
     def tapped(x: Tensor, *parts: nn.Module) -> Tensor:
         total: Tensor = parts[0](x)
@@ -207,10 +201,12 @@ def spliceai(flat: bool) -> nn.Module:
             total = total + tap(x)
         return total
 
-    parts: list[nn.Module] = [conv(32, 32)]
-    for shape in [(11, 1), (11, 4), (21, 10), (41, 25)]:
-        parts += [Sequential(*[residual(Sequential(unit(*shape), unit(*shape))) for _ in range(4)]), conv(32, 32)]
-    return Sequential(Encoding(flat), conv(4, 32), Apply(tapped, *parts), conv(32, 3), nn.Softmax(1))
+    parts: list[nn.Module] = [w.conv("stem.skip")]
+    for group, dilation in enumerate([1, 4, 10, 25], 1):
+        names = [[f"group{group}.unit{unit}.{half}" for half in ("first", "second")] for unit in range(1, 5)]
+        units = [residual(Sequential(*[w.unit(name, dilation=dilation) for name in unit])) for unit in names]
+        parts += [Sequential(*units), w.conv(f"group{group}.skip")]
+    return Sequential(Encoding(w.flat), w.conv("stem"), Apply(tapped, *parts), w.conv("output"), nn.Softmax(1))
 
 
 TWINS: dict[str, Callable[[Weights], nn.Module]] = {

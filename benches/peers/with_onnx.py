@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from timing import Job, rate, read, serve
-
-CONTEXT = 5000
+from timing import CONTEXT, Job, rate, read, serve
 
 
 def session(job: Job, path: str) -> Callable[[NDArray[np.int64]], Any]:
@@ -54,7 +52,7 @@ def classify_file(job: Job) -> None:
 def scan_file(job: Job) -> None:
     run, codes = session(job, job["onnx"][0]), read(job["windows"])[0]
     strands = np.stack([codes, np.where(codes < 4, 3 - codes, 4)[::-1]])
-    probabilities = run(np.pad(strands, [(0, 0), (CONTEXT, CONTEXT)], constant_values=4))[:, 1:, CONTEXT:-CONTEXT]
+    probabilities = run(np.pad(strands, [(0, 0), (CONTEXT, CONTEXT)], constant_values=4))[:, 1:, ..., CONTEXT:-CONTEXT]
     np.savetxt(job["output"], np.argwhere(probabilities > 0.9), "%d", "\t")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 from layers import Encoding, Weights
-from timing import Job, rate, read, serve
+from timing import CONTEXT, Job, rate, read, serve
 from torch import Tensor, nn
 from twins import Peepholes, head, spliceai, twin
 
@@ -31,8 +31,13 @@ def export(model: nn.Module, codes: Tensor, path: str, varying: dict[int, str]) 
 
 
 def export_spliceai(job: Job) -> None:
+    """Exports the twin, and writes each base's probabilities of an acceptor and a donor."""
+    codes = nn.functional.pad(torch.from_numpy(read(job["windows"])), (CONTEXT, CONTEXT), value=4)
     for flat, path in zip([True, False], job["onnx"], strict=True):
-        export(spliceai(flat), torch.zeros(1, 10_001, dtype=torch.int64), path, {0: "batch", 1: "length"})
+        model = spliceai(Weights(job["model"], flat))
+        export(model, codes, path, {0: "batch", 1: "length"})
+    with torch.no_grad():
+        np.savetxt(job["output"], model(codes).reshape(3, -1)[1:, CONTEXT:-CONTEXT].T.numpy(), "%.7f", "\t")
 
 
 def check(job: Job) -> Job:

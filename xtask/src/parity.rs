@@ -51,7 +51,7 @@ pub fn check(device: Device, only: &[String]) -> Result<()> {
                 "prediction {prediction:.1e}, training {training:.1e}, gradients {gradients:.1e}"
             ),
         );
-        if card.window.is_none() {
+        if matches!(card.architecture, Architecture::SnurpNet(_)) {
             let worst = long_scan(device)?;
             report(
                 "a long scan",

@@ -136,6 +136,23 @@ fn convolutions_that_are_unpadded_strided_or_dilated() {
 }
 
 #[test]
+fn wide_dilated_convolutions_either_side_of_a_tile() {
+    for (width, dilation) in [(11, 1), (21, 10), (41, 25)] {
+        let window = Window::new(width).dilation(dilation);
+        for outputs in [129 - width, 130 - width, 18 * (129 - width)]
+            .map(|outputs| (outputs * dilation).min(4000))
+        {
+            check([1, outputs + window.span() - 1, 20], |net, x| {
+                let y = net.conv("conv", x, 20, window);
+                let y = net.batch_norm("norm", y, 1e-3);
+                let shortcut = net.crop(x, window.span() / 2, window.span() / 2);
+                net.add(y, shortcut)
+            });
+        }
+    }
+}
+
+#[test]
 fn convolutions_with_a_residual() {
     for shape @ [_, length, channels] in [[2, 45, 64], [4, 10, 40]] {
         check(shape, |net, x| {

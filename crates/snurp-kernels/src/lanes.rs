@@ -27,6 +27,18 @@ pub(crate) fn load<S: Simd>(simd: S, values: &[f32], at: usize) -> Vector<S> {
     }
 }
 
+/// Starts fetching the value at `at` into the cache. It may lie past the slice's end.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+pub(crate) fn prefetch(values: &[f32], at: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has this instruction, and it reads nothing.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(values.as_ptr().wrapping_add(at).cast());
+    }
+}
+
 #[cold]
 fn padded(tail: &[f32]) -> [f32; LANES] {
     let mut lanes = [0.0; LANES];

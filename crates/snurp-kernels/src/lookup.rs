@@ -30,6 +30,22 @@ kernel! {
     pub fn forward(simd, table: &[f32], channels: usize, bags: Bags, finish: Finish, output: &mut [f32]) {
         let zero = splat(simd, 0.0);
         let (paired, _) = table.as_chunks::<PAIR>();
+        if channels == LANES {
+            let (rows, _) = table.as_chunks::<LANES>();
+            for ((position, bag), output) in bags.iter().enumerate().zip(output.as_chunks_mut::<LANES>().0) {
+                let (mut sum, (fours, rest)) = (zero, bag.as_chunks::<4>());
+                for four in fours {
+                    for &row in four {
+                        sum += load(simd, &rows[row as usize], 0);
+                    }
+                }
+                for &row in rest {
+                    sum += load(simd, &rows[row as usize], 0);
+                }
+                store(finish.vector(sum, position * LANES), output, 0, LANES);
+            }
+            return;
+        }
         for (position, bag) in bags.iter().enumerate() {
             let at = position * channels;
             if channels == PAIR {

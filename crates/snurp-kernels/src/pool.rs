@@ -48,10 +48,9 @@ kernel! {
         for (input, output) in input.chunks_exact(pool.length * channels).zip(output.chunks_exact_mut(count * channels)) {
             if (pool.reduce, pool.window) == (Reduce::Max, Window::new(2).stride(2)) {
                 // The commonest pool, and so cheap that finding its taps would take longer.
-                for position in 0..count {
+                for (pair, output) in input.chunks_exact(2 * channels).zip(output.chunks_exact_mut(channels)) {
                     for (channel, live) in vectors(channels) {
-                        let (at, first) = (position * channels + channel, 2 * position * channels + channel);
-                        store(load(simd, input, first).max(load(simd, input, first + channels)), output, at, live);
+                        store(load(simd, pair, channel).max(load(simd, pair, channels + channel)), output, channel, live);
                     }
                 }
                 continue;

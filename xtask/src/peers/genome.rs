@@ -3,16 +3,15 @@
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::json;
 use snurp::models::Architecture;
 use snurp::seqio::{FastaReader, Genome};
 use snurp::train::Recipe;
 use snurp::{Device, ScanOptions, Scanner, Strand};
 
-use super::FORMS;
 use super::inputs::{codes, write_fasta};
 use super::process::{Bench, best_of};
 use super::report::{Results, Row, Scaling, Side};
+use super::spliceai;
 
 pub fn measure(bench: &Bench, data: Option<&Path>, results: &mut Results) -> Result<()> {
     let (excerpt, genome) = (crate::excerpt()?, bench.path("genome.fa"));
@@ -39,12 +38,11 @@ pub fn measure(bench: &Bench, data: Option<&Path>, results: &mut Results) -> Res
         onnx: None,
     };
     if bench.device == Device::Cpu {
-        let job = json!({ "onnx": FORMS, "windows": "gene.fa", "output": "theirs.tsv" });
-        bench.peer("with_torch", "export_spliceai", job.clone())?;
+        spliceai::export(bench)?;
         row.onnx = Some(Side::peer(&bench.peer(
             "with_onnx",
             "scan",
-            job.clone(),
+            spliceai::job(),
         )?)?);
         let library = bench.library(|| {
             Ok(Scanner::open(snurp::DEFAULT_MODEL)?
@@ -60,13 +58,11 @@ pub fn measure(bench: &Bench, data: Option<&Path>, results: &mut Results) -> Res
             alone: scan(1)?.seconds,
         });
 
-        write_fasta(&bench.path("gene.fa"), [whole[..5000].to_vec()])?;
         let ours = best_of(5, || bench.ours("scan gene.fa -o ours.bed", bench.threads))?;
-        let peer = best_of(3, || bench.peer("with_onnx", "scan_file", job.clone()))?;
         results.starts.push((
             "`eukaryote` against SpliceAI-10k, 5 kb".into(),
             ours.seconds,
-            peer.seconds,
+            spliceai::peer_start(bench)?,
         ));
     }
 

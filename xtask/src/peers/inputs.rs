@@ -1,13 +1,14 @@
-//! Real sequence for both sides to read, cut from the bundled excerpt.
+//! What both sides read: real sequence cut from the bundled excerpt, and weights.
 
 use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
 use snurp::datasets::windows::{Class, Dataset, Protocol, Shares, Split, WindowFile};
-use snurp::models::WindowSpec;
+use snurp::models::{Card, Purpose, WindowSpec};
 use snurp::seqio::{AnnotatedGenome, base};
-use snurp::{SiteKind, Strand};
+use snurp::{Model, SiteKind, Strand};
+use snurp_core::Parity;
 
 use super::process::Bench;
 
@@ -77,4 +78,14 @@ pub fn write_dataset(bench: &Bench, genome: &AnnotatedGenome, spec: &WindowSpec)
         .file(WindowFile::new(bench.path("other"), Class::Other))
         .build()?
         .save(&bench.path("set"))?)
+}
+
+/// A model with random weights.
+pub fn model(card: Card) -> Result<Model> {
+    let weights = Parity::settled_weights(
+        &card.network(Purpose::Train)?,
+        &card.random_inputs(if card.window.is_some() { 16 } else { 2 }, 0),
+        1,
+    )?;
+    Ok(Model::with_weights(card, weights)?)
 }

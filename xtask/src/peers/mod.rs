@@ -6,6 +6,7 @@ mod genome;
 mod inputs;
 mod process;
 mod report;
+mod spliceai;
 mod windows;
 
 use std::path::{Path, PathBuf};
@@ -66,9 +67,10 @@ impl Peers {
             chosen
         } {
             eprintln!("timing {}", architecture.name());
-            let measured = match architecture.reads_windows() {
-                true => windows::measure(&bench, architecture, &mut results),
-                false => genome::measure(&bench, data, &mut results),
+            let measured = match architecture {
+                Architecture::SnurpNet(_) => genome::measure(&bench, data, &mut results),
+                Architecture::SpliceAi(_) => spliceai::measure(&bench, &mut results),
+                _ => windows::measure(&bench, architecture, &mut results),
             };
             failures += measured
                 .inspect_err(|error| eprintln!("error: {error}"))

@@ -66,7 +66,7 @@ pub struct Explained {
 pub struct Agreement {
     pub name: &'static str,
     pub outputs: f32,
-    pub gradients: f64,
+    pub gradients: Option<f64>,
 }
 
 #[derive(Default)]
@@ -158,10 +158,15 @@ impl Results {
                 row.alone / row.command
             )
         });
-        let agreements = self
-            .agreements
-            .iter()
-            .map(|row| format!("{} | {:.0e} | {:.0e}", row.name, row.outputs, row.gradients));
+        let agreements = self.agreements.iter().map(|row| {
+            format!(
+                "{} | {:.0e} | {}",
+                row.name,
+                row.outputs,
+                row.gradients
+                    .map_or(String::new(), |gradients| format!("{gradients:.0e}"))
+            )
+        });
         let explanations = self.explanations.iter().map(
             |Explained {
                  work,

@@ -36,7 +36,7 @@ pub fn measure(bench: &Bench, architecture: Architecture, results: &mut Results)
         bench,
         excerpt: crate::excerpt()?,
         name,
-        model: model(card)?,
+        model: inputs::model(card)?,
         spec,
     };
     std::fs::write(bench.path("model"), case.model.to_bytes()?)?;
@@ -50,16 +50,6 @@ pub fn measure(bench: &Bench, architecture: Architecture, results: &mut Results)
         super::explanations::measure(bench, &case.excerpt, results)?;
     }
     case.train(results)
-}
-
-/// A model with random weights.
-fn model(card: Card) -> Result<Model> {
-    let weights = Parity::settled_weights(
-        &card.network(Purpose::Train)?,
-        &card.random_inputs(16, 0),
-        1,
-    )?;
-    Ok(Model::with_weights(card, weights)?)
 }
 
 impl Case<'_> {
@@ -145,7 +135,7 @@ impl Case<'_> {
         results.agreements.push(Agreement {
             name: self.name,
             outputs,
-            gradients,
+            gradients: Some(gradients),
         });
         Ok(())
     }

@@ -11,6 +11,8 @@ mod browser;
 #[cfg(unix)]
 mod explain;
 mod genomes;
+mod shards;
+mod variants;
 mod windows;
 
 use std::path::{Path, PathBuf};
@@ -45,6 +47,20 @@ impl Folder {
 
     fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         std::fs::write(self.path(name), content).unwrap();
+    }
+
+    /// Writes the excerpt as `genome.fa`, on one line and with an index.
+    fn index(&self) {
+        let bases: String = self.text("genome.fa.gz").lines().skip(1).collect();
+        self.write("genome.fa", format!(">Chr1_excerpt\n{bases}\n"));
+        self.write(
+            "genome.fa.fai",
+            format!(
+                "Chr1_excerpt\t{0}\t14\t{0}\t{1}\n",
+                bases.len(),
+                bases.len() + 1
+            ),
+        );
     }
 
     /// A file's text, decompressed.

@@ -30,7 +30,11 @@ impl Groups {
             window.width.div_ceil(GROUP),
             window.outputs(source.length()),
         );
-        let (mut rows, mut padded) = (vec![0; source.batch() * outputs * groups], Vec::new());
+        let (mut rows, mut padded, mut triples) = (
+            vec![0; source.batch() * outputs * groups],
+            Vec::new(),
+            Vec::new(),
+        );
         let symbols = source
             .bags(0..source.positions())
             .rows
@@ -40,16 +44,21 @@ impl Groups {
             padded.resize(window.before as usize, radix - 1);
             padded.extend_from_slice(symbols);
             padded.resize(outputs + groups * GROUP, radix - 1);
+            triples.clear();
+            triples.extend(
+                padded
+                    .iter()
+                    .zip(&padded[1..])
+                    .zip(&padded[2..])
+                    .map(|((a, b), c)| (a * radix + b) * radix + c),
+            );
             for group in 0..groups {
-                let (first, taps) = (
-                    group as u16 * radix.pow(GROUP as u32),
-                    padded[group * GROUP..].array_windows::<GROUP>(),
-                );
-                rows.chunks_exact_mut(groups)
-                    .zip(taps)
-                    .for_each(|(rows, [a, b, c])| {
-                        rows[group] = first + (a * radix + b) * radix + c
-                    });
+                let first = group as u16 * radix.pow(GROUP as u32);
+                rows[group..]
+                    .iter_mut()
+                    .step_by(groups)
+                    .zip(&triples[group * GROUP..])
+                    .for_each(|(row, triple)| *row = first + triple);
             }
         }
         Input::lists(source.batch(), groups, rows)

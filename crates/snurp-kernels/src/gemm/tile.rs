@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 
 use super::{Product, Right, Segment, Start};
 use crate::Addend;
-use crate::lanes::{LANES, Vector, load, rectify, splat, store};
+use crate::lanes::{LANES, Vector, load, prefetch, rectify, splat, store};
 
 /// Rows that share one pass over the right matrix. Every tile height divides it.
 const ROW_BLOCK: usize = 96;
@@ -74,18 +74,13 @@ fn tile<S: Simd, const M: usize, const N: usize>(
         }
         sums = [first; M];
     }
-    #[cfg(target_arch = "x86_64")]
-    for line in product
+    product
         .finish
         .ahead
         .get(corner..corner + M * N * LANES)
         .unwrap_or_default()
         .chunks_exact(LANES)
-    {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        // SAFETY: every x86-64 processor has this instruction, and it reads nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast()) };
-    }
+        .for_each(|line| prefetch(line, 0));
     for segment in product.segments {
         // Rows of 32 are common and cheap enough for addressing to matter, so they get a loop in
         // which the strides are constants.

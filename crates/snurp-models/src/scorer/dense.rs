@@ -13,9 +13,6 @@ use crate::architectures::spliceai::{CLASSES, Config, class, labelled_base};
 
 /// Long enough to repay the context, and short enough that a layer's values stay in cache.
 pub(super) fn tile_length(config: &Config) -> usize {
-    if let Some(v) = std::env::var("K_TILE").ok().and_then(|v| v.parse().ok()) {
-        return v;
-    }
     (6 * config.context).next_power_of_two().max(1 << 13)
 }
 

@@ -15,12 +15,8 @@ use crate::architectures::snurpnet::Token;
 use crate::architectures::spliceai::{CLASSES, class};
 use crate::{Architecture, Error, Result};
 
-static NEAR: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| {
-    std::env::var("K_NEAR")
-        .ok()
-        .and_then(|v| v.parse().ok())
-        .unwrap_or(4096)
-});
+/// Twice the longest time constant, so that what goes that far and back has all but faded.
+const NEAR: usize = 4096;
 
 /// More than a token reads on either side.
 const READ: usize = 768;
@@ -279,7 +275,7 @@ impl Baseline<'_> {
         let first = edit
             .replaced
             .start
-            .saturating_sub(*NEAR)
+            .saturating_sub(NEAR)
             .min(boundaries.start.saturating_sub(READ));
         let last = edit.replaced.end + NEAR.max(beyond + READ);
         let edges = self

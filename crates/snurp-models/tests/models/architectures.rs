@@ -36,6 +36,7 @@ fn count(card: &Card, prefix: &str) -> usize {
 fn parameter_counts_are_the_published_ones() {
     let counts = [
         ("snurpnet", 62_260),
+        ("spliceai", 699_907),
         ("dranetsplicer", 2_657_192),
         ("resnet18", 11_190_082),
         ("resnet34", 21_309_378),
@@ -150,7 +151,12 @@ fn every_architectures_outputs_and_gradients_agree_with_plain_burn() {
     for card in Architecture::all()
         .into_iter()
         .map(Card::published)
-        .chain([max_pooling])
+        // Plain burn takes a minute over SpliceAI's full context, whose layers are these with other sizes.
+        .filter(|card| card.architecture.name() != "spliceai")
+        .chain([
+            max_pooling,
+            configured(r#"{"name": "spliceai", "context": 400, "slope": 0.1}"#),
+        ])
     {
         let name = card.architecture.name();
         let (network, inputs) = (

@@ -3,6 +3,7 @@
 mod evaluate;
 mod exons;
 mod scan;
+mod variants;
 
 use std::path::Path;
 

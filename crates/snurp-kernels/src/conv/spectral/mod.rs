@@ -6,18 +6,22 @@
 mod transform;
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use self::transform::{ROOTS, join, split};
+use self::transform::{ROOTS, across_groups, join, split};
 use super::ConvShape;
 use crate::gemm::{Product, Right, Segment};
-use crate::lanes::{LANES, load, splat, store, vectors};
+use crate::lanes::{LANES, load, prefetch, splat, store, vectors};
 use crate::packed::Packed;
-use crate::{Buffer, Finish, Window};
+use crate::{Addend, Buffer, Finish, Window};
 
 /// The most bytes of transformed weights.
 const LARGEST: usize = 3 << 19;
+
+/// Tiles in a block: enough to repay reading the weights, and few enough to stay in cache.
+const ROWS: usize = 16;
 
 thread_local! {
     /// A block's matrices: three for each root, and a spare.
@@ -33,23 +37,18 @@ pub(super) struct Spectral {
 /// Where a block's tiles lie in a tensor, and in the planes.
 #[derive(Clone, Copy)]
 struct Block<'a> {
-    /// Each tile's window and first output.
+    tiles: usize,
+    /// The window and first output of each tile, and of those that follow the block.
     places: &'a [(usize, usize)],
     /// The taps of the window are the positions of a tile.
     window: Window,
+    /// The first positions of a tile that have wrapped around, and are no outputs.
+    wrapped: usize,
     length: usize,
     channels: usize,
     /// Values from one plane to the next.
     plane: usize,
 }
-
-fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name)
-        .ok()
-        .and_then(|v| v.parse().ok())
-        .unwrap_or(default)
-}
-static ROWS: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| knob("K_ROWS", 24));
 
 impl Spectral {
     /// The cheapest size, with its cost in multiply-accumulates.
@@ -60,9 +59,9 @@ impl Spectral {
             outputs,
             typical_length,
         } = *shape;
-        let sizes = [32, 64, 128].into_iter().filter(|&size| {
-            size > window.width && window.stride == 1 && size <= knob("K_SIZE", 128)
-        });
+        let sizes = [32, 64, 128]
+            .into_iter()
+            .filter(|&size| size > window.width && window.stride == 1);
         let costs = sizes.filter_map(|size| {
             let spectral = Self { size };
             let weights = spectral.points() * inputs * outputs.next_multiple_of(LANES);
@@ -70,12 +69,11 @@ impl Spectral {
                 * window
                     .outputs(typical_length)
                     .div_ceil(window.dilation * spectral.step(window));
-            let transforms = knob("K_COST", 2)
+            let transforms = 2
                 * size
                 * size.ilog2() as usize
                 * (inputs.next_multiple_of(LANES) + outputs.next_multiple_of(LANES));
-            (4 * weights <= knob("K_LARGEST", LARGEST))
-                .then_some((spectral, tiles * (weights + transforms)))
+            (4 * weights <= LARGEST).then_some((spectral, tiles * (weights + transforms)))
         });
         costs.min_by_key(|choice| choice.1)
     }
@@ -100,6 +98,8 @@ impl Spectral {
             .map(|weight| weight * scale)
             .collect();
         let block = Block {
+            tiles: 1,
+            wrapped: 0,
             places: &[(0, 0)],
             window: Window::new(self.size),
             length: shape.window.width,
@@ -141,15 +141,21 @@ impl Spectral {
         // Blocks of about equal size, so that the last is no sliver.
         let rows = places
             .len()
-            .div_ceil(((places.len() + *ROWS / 2) / *ROWS).max(1))
+            .div_ceil(((places.len() + ROWS / 2) / ROWS).max(1))
             .next_multiple_of(4)
             .max(1);
         PLANES.with_borrow_mut(|planes| {
-            for places in places.chunks(rows) {
+            for places in (0..places.len())
+                .step_by(rows)
+                .map(|first| &places[first..])
+            {
+                let tiles = places.len().min(rows);
                 // An odd number of cache lines, or the planes would all compete for one set of the cache.
-                let plane = (places.len() * from.max(to)) | LANES;
+                let plane = (tiles * from.max(to)) | LANES;
                 let planes = planes.reuse((self.points() + 1) * plane);
                 let block = Block {
+                    tiles,
+                    wrapped: 0,
                     places,
                     window: Window {
                         width: self.size,
@@ -165,7 +171,7 @@ impl Spectral {
                     let (product, left) = planes[point * plane..].split_at_mut(plane);
                     let segments = [Segment::rows(left, from, inputs, point * inputs)];
                     Product::new(
-                        places.len(),
+                        tiles,
                         &segments,
                         Right {
                             columns: to,
@@ -174,7 +180,6 @@ impl Spectral {
                     )
                     .write(product);
                 }
-                // The first positions of a tile have wrapped around, and are no outputs.
                 let window = Window {
                     before: window.span() as isize - 1,
                     ..block.window
@@ -182,6 +187,7 @@ impl Spectral {
                 transform_outputs(
                     Block {
                         window,
+                        wrapped: shape.window.width - 1,
                         length: count,
                         channels: outputs,
                         ..block
@@ -207,39 +213,60 @@ kernel! {
     }
 }
 
+impl Block<'_> {
+    /// A tile's live positions, where the first of them is in the tensor, and how much further on
+    /// the next tile is. Dilated rows lie too far apart for the processor to foresee.
+    #[inline(always)]
+    fn rows(&self, tile: usize) -> (Range<usize>, usize, usize) {
+        let start =
+            |&(index, first): &(usize, usize)| (index * self.length + first) * self.channels;
+        let (index, first) = self.places[tile];
+        let live = self.window.live_taps(first, self.length);
+        let live = live.start.max(self.wrapped)..live.end;
+        let at = (index * self.length).wrapping_add_signed(self.window.source(first, live.start))
+            * self.channels;
+        (
+            live,
+            at,
+            self.places
+                .get(tile + 1)
+                .map_or(0, |next| start(next) - start(&self.places[tile])),
+        )
+    }
+}
+
 #[inline(always)]
 fn inputs<S: Simd, const R: usize>(simd: S, block: Block, input: &[f32], planes: &mut [f32]) {
     let Block {
         window,
-        length,
         channels,
         plane,
         ..
     } = block;
     let (roots, zero, row) = (&*ROOTS, splat(simd, 0.0), channels.next_multiple_of(LANES));
-    let mut groups = [[[zero; 2]; R]; 8];
-    for (tile, &(index, first)) in block.places.iter().enumerate() {
-        let input = &input[index * length * channels..][..length * channels];
+    let mut values = [[[zero; R]; 8]; 2];
+    for tile in 0..block.tiles {
+        let (live, first, ahead) = block.rows(tile);
         for (channel, _) in vectors(channels) {
-            for offset in 0..R {
-                let mut terms = [[zero; 2]; 8];
-                for (group, term) in terms.iter_mut().enumerate() {
-                    for (half, part) in term.iter_mut().enumerate() {
-                        let position =
-                            window.source(first, (8 * half + group) * R + offset) as usize;
-                        if position < length {
-                            *part = load(simd, input, position * channels + channel);
-                        }
-                    }
-                }
-                split(&mut terms, 1, roots);
-                for (group, term) in groups.iter_mut().zip(terms) {
-                    group[offset] = term;
-                }
+            let (positions, mut at) = (
+                values.as_flattened_mut().as_flattened_mut(),
+                first + channel,
+            );
+            positions[..live.start].fill(zero);
+            positions[live.end..].fill(zero);
+            for value in &mut positions[live.clone()] {
+                prefetch(input, at + ahead);
+                *value = load(simd, input, at);
+                at += window.dilation * channels;
             }
-            for (group, &(mut terms)) in groups.iter().enumerate() {
+            across_groups::<S, R, false>(&mut values, roots);
+            for group in 0..8 {
+                let mut terms = [[zero; 2]; R];
+                for (offset, term) in terms.iter_mut().enumerate() {
+                    *term = [values[0][group][offset], values[1][group][offset]];
+                }
                 split(&mut terms, 8 + group, roots);
-                for (offset, [re, im]) in terms.into_iter().enumerate() {
+                for (offset, &[re, im]) in terms.iter().enumerate() {
                     let at = 3 * (group * R + offset) * plane + tile * row + channel;
                     store(re, planes, at, LANES);
                     store(im, planes, at + plane, LANES);
@@ -271,16 +298,14 @@ fn outputs<S: Simd, const R: usize>(
 ) {
     let Block {
         window,
-        length,
         channels,
         plane,
         ..
     } = block;
     let (roots, zero, row) = (&*ROOTS, splat(simd, 0.0), channels.next_multiple_of(LANES));
-    let (mut groups, mut tile_rows) = ([[[zero; 2]; 8]; R], [[[zero; R]; 8]; 2]);
-    let wrapped = window.before as usize / window.dilation;
-    for (tile, &(index, first)) in block.places.iter().enumerate() {
-        let live = wrapped..window.live_taps(first, length).end;
+    let mut values = [[[zero; R]; 8]; 2];
+    for tile in 0..block.tiles {
+        let (live, first, ahead) = block.rows(tile);
         for (channel, lanes) in vectors(channels) {
             for group in 0..8 {
                 let mut terms = [[zero; 2]; R];
@@ -290,21 +315,17 @@ fn outputs<S: Simd, const R: usize>(
                     *term = [re - im, load(simd, planes, at + 2 * plane) - re - im];
                 }
                 join(&mut terms, 8 + group, roots);
-                for (offset, term) in groups.iter_mut().zip(terms) {
-                    offset[group] = term;
+                for (offset, &[re, im]) in terms.iter().enumerate() {
+                    (values[0][group][offset], values[1][group][offset]) = (re, im);
                 }
             }
-            for (offset, &(mut terms)) in groups.iter().enumerate() {
-                join(&mut terms, 1, roots);
-                for (group, [re, im]) in terms.into_iter().enumerate() {
-                    (tile_rows[0][group][offset], tile_rows[1][group][offset]) = (re, im);
+            across_groups::<S, R, true>(&mut values, roots);
+            let (bias, mut at) = (load(simd, bias, channel), first + channel);
+            for &value in &values.as_flattened().as_flattened()[live.clone()] {
+                prefetch(output, at + ahead);
+                if let Addend::Before(addend) | Addend::After(addend) = finish.addend {
+                    prefetch(addend, at + ahead);
                 }
-            }
-            let (bias, mut at) = (
-                load(simd, bias, channel),
-                (index * length + first) * channels + channel,
-            );
-            for &value in &tile_rows.as_flattened().as_flattened()[live.clone()] {
                 store(finish.vector(value + bias, at), output, at, lanes);
                 at += window.dilation * channels;
             }

@@ -13,7 +13,7 @@ use fearless_simd::prelude::*;
 use crate::lanes::{Vector, splat};
 
 /// Real and imaginary parts.
-pub(super) type Complex<S> = [Vector<S>; 2];
+type Complex<S> = [Vector<S>; 2];
 
 /// `√r` for each modulus, numbered from 1 as in a binary heap.
 pub(super) type Roots = [[f32; 2]; 64];
@@ -75,4 +75,26 @@ pub(super) fn join<S: Simd, const K: usize>(
     stage::<S, K, 1, true>(terms, modulus, roots);
     stage::<S, K, 2, true>(terms, modulus, roots);
     stage::<S, K, 4, true>(terms, modulus, roots);
+}
+
+/// The first three stages, or their undoing, on the real and the imaginary parts of eight groups.
+#[inline(always)]
+pub(super) fn across_groups<S: Simd, const R: usize, const JOIN: bool>(
+    values: &mut [[[Vector<S>; R]; 8]; 2],
+    roots: &Roots,
+) {
+    for offset in 0..R {
+        let mut terms = [[values[0][0][0]; 2]; 8];
+        for (group, term) in terms.iter_mut().enumerate() {
+            *term = [values[0][group][offset], values[1][group][offset]];
+        }
+        if JOIN {
+            join(&mut terms, 1, roots)
+        } else {
+            split(&mut terms, 1, roots)
+        }
+        for (group, &[re, im]) in terms.iter().enumerate() {
+            (values[0][group][offset], values[1][group][offset]) = (re, im);
+        }
+    }
 }
