@@ -53,11 +53,16 @@ pub(super) fn boundaries(change: &Change, distance: u64) -> [i64; 2] {
 /// Of the `places` at which the longer track's extra entries could start, the best.
 fn split(long: &[[f32; 2]], short: &[[f32; 2]], places: std::ops::RangeInclusive<usize>) -> usize {
     let (extra, mut cost, mut best) = (long.len() - short.len(), 0.0, (0.0, *places.start()));
-    for place in *places.start()..short.len().min(*places.end()) {
+    for (place, partner) in short
+        .iter()
+        .enumerate()
+        .take(*places.end())
+        .skip(*places.start())
+    {
         // One step on, `place` is paired from the left, and the entry that had its partner is extra.
         let paired = |with: usize| {
             (0..2)
-                .map(|kind| (long[with][kind] - short[place][kind]).abs() - long[with][kind])
+                .map(|kind| (long[with][kind] - partner[kind]).abs() - long[with][kind])
                 .sum::<f32>()
         };
         cost += paired(place) - paired(place + extra);

@@ -260,10 +260,10 @@ fn inputs<S: Simd, const R: usize>(simd: S, block: Block, input: &[f32], planes:
                 at += window.dilation * channels;
             }
             across_groups::<S, R, false>(&mut values, roots);
-            for group in 0..8 {
+            for (group, (re, im)) in values[0].iter().zip(&values[1]).enumerate() {
                 let mut terms = [[zero; 2]; R];
                 for (offset, term) in terms.iter_mut().enumerate() {
-                    *term = [values[0][group][offset], values[1][group][offset]];
+                    *term = [re[offset], im[offset]];
                 }
                 split(&mut terms, 8 + group, roots);
                 for (offset, &[re, im]) in terms.iter().enumerate() {
@@ -307,7 +307,8 @@ fn outputs<S: Simd, const R: usize>(
     for tile in 0..block.tiles {
         let (live, first, ahead) = block.rows(tile);
         for (channel, lanes) in vectors(channels) {
-            for group in 0..8 {
+            let [real, imaginary] = &mut values;
+            for (group, (real, imaginary)) in real.iter_mut().zip(imaginary).enumerate() {
                 let mut terms = [[zero; 2]; R];
                 for (offset, term) in terms.iter_mut().enumerate() {
                     let at = 3 * (group * R + offset) * plane + tile * row + channel;
@@ -316,7 +317,7 @@ fn outputs<S: Simd, const R: usize>(
                 }
                 join(&mut terms, 8 + group, roots);
                 for (offset, &[re, im]) in terms.iter().enumerate() {
-                    (values[0][group][offset], values[1][group][offset]) = (re, im);
+                    (real[offset], imaginary[offset]) = (re, im);
                 }
             }
             across_groups::<S, R, true>(&mut values, roots);
