@@ -1,7 +1,9 @@
 //! Development tasks, run as `cargo xtask COMMAND`.
 
 mod built_in;
+mod experiments;
 mod gpu_bundle;
+mod ncbi;
 mod parity;
 mod peers;
 mod pseudogenes;
@@ -31,6 +33,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run the cells of an experiment that have no record yet
+    Experiment(experiments::Experiment),
+    /// Fetch the papers' assemblies and annotations from NCBI
+    Data(ncbi::Data),
     /// Stitch the human splice-site windows into pseudo-genes to train on
     Pseudogenes {
         /// The folder to write genome.fa and genes.bed to
@@ -105,6 +111,8 @@ fn excerpt() -> Result<AnnotatedGenome> {
 fn main() -> Result<()> {
     let cli = Cli::parse();
     match &cli.command {
+        Command::Experiment(experiment) => experiment.run(cli.data.as_deref())?,
+        Command::Data(data) => data.run()?,
         Command::TrainModel { name } => built_in::train(name, cli.data()?)?,
         Command::Peers(peers) => peers.run(cli.data.as_deref())?,
         Command::Measure { program, arguments } => peers::measure(program, arguments)?,

@@ -1,18 +1,23 @@
-//! The model file: safetensors, with one named `f32` tensor a parameter, and the format version,
-//! the weights' checksum and the card as JSON under the metadata key `snurp`.
+//! The model file: safetensors, with one named tensor a parameter, and the format version, the
+//! weights' checksum and the card as JSON under the metadata key `snurp`.
+//!
+//! In format 1 every tensor is F32. Format 2 may hold F16 ones too, and only a file that does is
+//! written as such. The checksum is always that of the weights as `f32`.
 
 use std::io::Read;
 use std::path::Path;
 
+use half::f16;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use snurp_core::Network;
 
-use crate::{Card, Model, Purpose};
+use crate::{Card, Error, Model, Purpose};
 
-const FORMAT: u32 = 1;
+/// The newest format that this release reads.
+const FORMAT: u32 = 2;
 const KEY: &str = "snurp";
 
 /// No network has more weights than fit in this.
@@ -55,25 +60,63 @@ pub(crate) fn checksum(weights: &[f32]) -> String {
     format!("{:x}", hasher.finalize())
 }
 
+impl Model {
+    /// The bytes of a file of about half the size, whose matrices are rounded to half precision.
+    /// Biases, norms and any matrix with a value beyond ±65,504 stay as they are.
+    pub fn to_half_bytes(&self) -> crate::Result<Vec<u8>> {
+        let fits = |value: &f32| f16::from_f32(*value).is_finite();
+        encode_with(self, |shape, values| {
+            shape.len() > 1 && values.iter().all(fits)
+        })
+        .map_err(|cause| Error::Format {
+            name: "the model".into(),
+            cause,
+        })
+    }
+}
+
 pub(crate) fn encode(model: &Model) -> Result<Vec<u8>, String> {
-    let bytes = little_endian(model.weights());
-    let mut tensors = Vec::new();
+    encode_with(model, |_, _| false)
+}
+
+/// `halves` says, by its shape and its values, whether a tensor is stored as F16.
+fn encode_with(
+    model: &Model,
+    halves: impl Fn(&[usize], &[f32]) -> bool,
+) -> Result<Vec<u8>, String> {
+    let (mut weights, mut stored) = (model.weights().to_vec(), Vec::new());
     for parameter in model.network().parameters() {
-        let range = parameter.range();
-        let view = TensorView::new(
-            Dtype::F32,
-            parameter.shape.clone(),
-            &bytes[4 * range.start..4 * range.end],
-        );
-        tensors.push((&parameter.name, view.map_err(|error| error.to_string())?));
+        let values = &mut weights[parameter.range()];
+        stored.push(if halves(&parameter.shape, values) {
+            let bytes = values.iter_mut().flat_map(|value| {
+                let rounded = f16::from_f32(*value);
+                *value = rounded.to_f32();
+                rounded.to_le_bytes()
+            });
+            (parameter, Dtype::F16, bytes.collect())
+        } else {
+            (parameter, Dtype::F32, little_endian(values))
+        });
     }
     let header = Header {
-        format: FORMAT,
-        sha256: model.checksum(),
+        format: if stored.iter().all(|(_, dtype, _)| *dtype == Dtype::F32) {
+            1
+        } else {
+            FORMAT
+        },
+        sha256: checksum(&weights),
         card: &model.card,
     };
     let header = serde_json::to_string(&header).map_err(|error| error.to_string())?;
-    safetensors::serialize(tensors, Some([(KEY.into(), header)].into()))
+    let tensors = stored.iter().map(|(parameter, dtype, bytes)| {
+        Ok((
+            &parameter.name,
+            TensorView::new(*dtype, parameter.shape.clone(), bytes)?,
+        ))
+    });
+    tensors
+        .collect::<Result<Vec<_>, _>>()
+        .and_then(|tensors| safetensors::serialize(tensors, Some([(KEY.into(), header)].into())))
         .map_err(|error| error.to_string())
 }
 
@@ -122,7 +165,7 @@ fn flatten(network: &Network, tensors: &SafeTensors) -> Result<Vec<f32>, String>
         network.weight_count().min(
             tensors
                 .iter()
-                .map(|(_, tensor)| tensor.data().len() / 4)
+                .map(|(_, tensor)| tensor.data().len() / 2)
                 .sum(),
         ),
     );
@@ -131,20 +174,26 @@ fn flatten(network: &Network, tensors: &SafeTensors) -> Result<Vec<f32>, String>
         let tensor = tensors
             .tensor(name)
             .map_err(|_| format!("the tensor {name} is missing"))?;
-        if (tensor.dtype(), tensor.shape()) != (Dtype::F32, &parameter.shape) {
-            let (dtype, found, expected) = (tensor.dtype(), tensor.shape(), &parameter.shape);
-            return Err(format!(
-                "the tensor {name} is {dtype} {found:?}, but the architecture needs F32 {expected:?}"
-            ));
+        let (data, expected) = (tensor.data(), &parameter.shape);
+        match (tensor.dtype(), tensor.shape()) {
+            (Dtype::F32, found) if found == expected => weights.extend(
+                data.as_chunks()
+                    .0
+                    .iter()
+                    .map(|&bytes| f32::from_le_bytes(bytes)),
+            ),
+            (Dtype::F16, found) if found == expected => weights.extend(
+                data.as_chunks()
+                    .0
+                    .iter()
+                    .map(|&bytes| f16::from_le_bytes(bytes).to_f32()),
+            ),
+            (dtype, found) => {
+                return Err(format!(
+                    "the tensor {name} is {dtype} {found:?}, but the architecture needs F32 or F16 {expected:?}"
+                ));
+            }
         }
-        weights.extend(
-            tensor
-                .data()
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&bytes| f32::from_le_bytes(bytes)),
-        );
     }
     let declared = |name: &&str| {
         network

@@ -101,7 +101,10 @@ impl<'a> Assembly<'a> {
 
     /// Brings each pool to the protocol's mix of classes, and all of them under the cap.
     pub fn balance(&mut self, max_windows: Option<usize>) {
-        if !self.draws_for(Part::Valid) && !self.draw.protocol.searches_text() {
+        if self.draws_for(Part::Train)
+            && !self.draws_for(Part::Valid)
+            && !self.draw.protocol.searches_text()
+        {
             let held: usize = self
                 .pools
                 .iter_mut()

@@ -26,6 +26,33 @@ fn a_model_comes_back_whole() {
 }
 
 #[test]
+fn half_precision_halves_the_file_and_keeps_eleven_bits() {
+    let model = Model::untrained(published("deep-splicer"), 3).unwrap();
+    let (whole, mut half) = (model.to_bytes().unwrap(), model.to_half_bytes().unwrap());
+    assert!(100 * half.len() < 51 * whole.len());
+    let read = Model::from_bytes(&half, "half").unwrap();
+    assert_eq!(read.card, model.card);
+    assert_ne!(read.weights(), model.weights());
+    for (rounded, exact) in read.weights().iter().zip(model.weights()) {
+        assert!((rounded - exact).abs() <= (exact.abs() / 2048.0).max(3e-8));
+    }
+    assert_eq!(read.to_half_bytes().unwrap(), half);
+
+    let says = |bytes: &[u8], text| String::from_utf8_lossy(bytes).contains(text);
+    assert!(says(&whole, r#"format\":1"#) && says(&half, r#"format\":2"#));
+    *half.last_mut().unwrap() ^= 1;
+    assert!(refusal(&half).contains("checksum"));
+}
+
+#[test]
+fn a_matrix_too_large_for_half_precision_stays_exact() {
+    let model = Model::untrained(published("irnn"), 3).unwrap();
+    let weights = vec![70_000.5; model.weights().len()];
+    let model = Model::with_weights(model.card, weights).unwrap();
+    assert_eq!(model.to_half_bytes().unwrap(), model.to_bytes().unwrap());
+}
+
+#[test]
 fn damaged_files_are_refused_by_name_and_cause() {
     let bytes = Model::untrained(published("irnn"), 3)
         .unwrap()
@@ -40,7 +67,7 @@ fn damaged_files_are_refused_by_name_and_cause() {
         (&bytes[..100], "cut off"),
         (&flipped, "checksum"),
         (
-            &replaced(&bytes, r#"format\":1"#, r#"format\":2"#),
+            &replaced(&bytes, r#"format\":1"#, r#"format\":3"#),
             "upgrade snurp",
         ),
         (
