@@ -35,6 +35,10 @@ struct Cli {
 enum Command {
     /// Run the cells of an experiment that have no record yet
     Experiment(experiments::Experiment),
+    /// Write docs/results.md from the experiments' records
+    Results(experiments::Results),
+    /// Run a paper's hyperparameter search
+    Search(experiments::Search),
     /// Fetch the papers' assemblies and annotations from NCBI
     Data(ncbi::Data),
     /// Stitch the human splice-site windows into pseudo-genes to train on
@@ -112,6 +116,8 @@ fn main() -> Result<()> {
     let cli = Cli::parse();
     match &cli.command {
         Command::Experiment(experiment) => experiment.run(cli.data.as_deref())?,
+        Command::Results(results) => results.run()?,
+        Command::Search(search) => search.run(cli.data.as_deref())?,
         Command::Data(data) => data.run()?,
         Command::TrainModel { name } => built_in::train(name, cli.data()?)?,
         Command::Peers(peers) => peers.run(cli.data.as_deref())?,

@@ -605,3 +605,51 @@ fn impossible_settings_name_their_remedy() {
         );
     }
 }
+
+#[test]
+fn folds_share_out_the_training_part_and_nothing_else() {
+    let world = World::new(1);
+    let dataset = Dataset::builder(DONORS)
+        .genome(GenomeSource::new("world", &world.genome))
+        .build()
+        .unwrap();
+    let mut validated = Vec::new();
+    for index in 0..3 {
+        let fold = dataset.fold(index, 3).unwrap();
+        assert_eq!(fold.train.len() + fold.valid.len(), dataset.train.len());
+        assert!(
+            fold.test.is_empty()
+                && fold
+                    .valid
+                    .names()
+                    .iter()
+                    .all(|name| !fold.train.names().contains(name))
+        );
+        validated.extend_from_slice(fold.valid.names());
+    }
+    let mut trained = dataset.train.names().to_vec();
+    trained.sort();
+    validated.sort();
+    assert_eq!(validated, trained);
+    assert!(dataset.fold(3, 3).is_err() && dataset.fold(0, 1).is_err());
+}
+
+#[test]
+fn a_data_set_for_testing_alone_keeps_every_site() {
+    let world = World::new(1);
+    let sites = |shares| {
+        let source = GenomeSource::new("world", &world.genome);
+        let counts = Dataset::builder(DONORS)
+            .genome(source)
+            .split(Split::Random(shares))
+            .build()
+            .unwrap()
+            .manifest
+            .counts;
+        Part::ALL
+            .map(|part| counts.of(part)[0])
+            .iter()
+            .sum::<usize>()
+    };
+    assert_eq!(sites(Shares::new(0, 0, 100)), sites(DONORS.shares()));
+}

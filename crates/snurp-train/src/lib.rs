@@ -3,6 +3,7 @@
 //! A [`Run`] says what to train and how; [`genomes`] trains a whole-sequence model with it, and
 //! [`windows`] a window classifier. Every random choice is drawn from the seed and the step's number, so the same seed, steps and threads
 //! give the same model on one machine, whether or not the run was interrupted and resumed.
+//! [`search`] tries many settings of a window classifier.
 
 mod checkpoint;
 mod error;
@@ -12,6 +13,7 @@ mod optimiser;
 mod progress;
 mod recipe;
 mod run;
+pub mod search;
 mod task;
 mod trainer;
 pub mod windows;

@@ -140,6 +140,11 @@ impl Plan {
                 })?;
             }
         }
+        for (_, file, source) in &files {
+            if let Some(search) = &file.search {
+                source.blame(search, |search| search.start(&plan))?;
+            }
+        }
         plan.cells.sort_by_key(|cell| cell.stage);
         Ok(Self { files, ..plan })
     }

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use snurp::datasets::windows::{Class, Part};
 use toml::Spanned;
 
+use super::results::{ClaimSpec, FigureSpec, TableSpec};
+use super::search::SearchSpec;
 use super::template::Variables;
 
 /// A file's text, for errors to name its lines.
@@ -88,6 +90,8 @@ pub struct Profile {
     pub scan_bases: BTreeMap<String, u64>,
     pub longest_gene: u64,
     pub explain: Explain,
+    /// Of a search that cross-validates.
+    pub folds: usize,
 }
 
 /// How long a model trains.
@@ -116,6 +120,9 @@ pub struct GenomeSpec {
     pub accession: Option<String>,
     /// A folder under the data folder.
     pub stand_in: Option<String>,
+    /// What the stand-in holds, for the page of results.
+    #[serde(default)]
+    pub about: String,
     /// The regions that the stand-in has.
     #[serde(default = "every_part")]
     pub regions: Vec<Part>,
@@ -145,6 +152,13 @@ pub struct ExperimentSpec {
     pub dataset: Vec<Spanned<DatasetSpec>>,
     #[serde(default)]
     pub cell: Vec<Spanned<CellSpec>>,
+    #[serde(default)]
+    pub claim: Vec<Spanned<ClaimSpec>>,
+    #[serde(default)]
+    pub table: Vec<Spanned<TableSpec>>,
+    #[serde(default)]
+    pub figure: Vec<Spanned<FigureSpec>>,
+    pub search: Option<Spanned<SearchSpec>>,
 }
 
 #[derive(Serialize, Deserialize)]

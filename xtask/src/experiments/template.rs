@@ -43,9 +43,10 @@ impl Variables {
     }
 }
 
-/// `text` with the variables' values in their places.
+/// `text` with the variables' values in their places. A value may hold another variable.
 pub fn fill(text: &str, binding: &Binding) -> String {
-    binding.iter().fold(text.into(), |text, (name, value)| {
+    let rounds = binding.iter().cycle().take(binding.len().pow(2));
+    rounds.fold(text.into(), |text, (name, value)| {
         text.replace(&format!("{{{name}}}"), value)
     })
 }

@@ -10,7 +10,7 @@ use snurp_seqio::{WindowReader, WindowRecord, base};
 use super::collection::Windows;
 use super::error::{Error, Result};
 use super::genomic::{Candidate, GenomicSample};
-use super::manifest::Manifest;
+use super::manifest::{Counts, Manifest};
 use super::split::Part;
 
 /// The FASTA files of a data set: each part's, in the order of [`Part::ALL`], and the sample's.
@@ -37,6 +37,49 @@ impl Dataset {
     /// The windows of one part.
     pub fn part(&self, part: Part) -> &Windows {
         [&self.train, &self.valid, &self.test][part as usize]
+    }
+
+    /// For cross-validation: a data set that validates on fold `index` of `count` of this one's
+    /// training part, and trains on the rest of it. It has no test part and no genomic sample.
+    ///
+    /// # Errors
+    /// Unless there are from two folds to one for each window, and `index`, from 0, is one of them.
+    pub fn fold(&self, index: usize, count: usize) -> Result<Self> {
+        if !(2..=self.train.len()).contains(&count) || index >= count {
+            return Err(Error::Settings(format!(
+                "there is no fold {index} among {count} of {} windows; use from two folds to one for each window",
+                self.train.len()
+            )));
+        }
+        let [mut train, mut valid, test] =
+            [(); 3].map(|()| Windows::new(self.train.window_length()));
+        let labelled = self.train.names().iter().zip(self.train.labels());
+        for (number, ((name, &label), window)) in labelled.zip(self.train.iter()).enumerate() {
+            let part = if number % count == index {
+                &mut valid
+            } else {
+                &mut train
+            };
+            part.push(name.clone(), label, window);
+        }
+        let mut manifest = self.manifest.clone();
+        let counts = |windows: &Windows| windows.class_counts(manifest.classes.len());
+        manifest.counts = Counts {
+            train: counts(&train),
+            valid: counts(&valid),
+            test: counts(&test),
+            genomic: 0,
+        };
+        manifest.split += &format!("; fold {} of {count} of the training part", index + 1);
+        let mut fold = Self {
+            manifest,
+            train,
+            valid,
+            test,
+            genomic: None,
+        };
+        fold.manifest.checksums = fold.checksums();
+        Ok(fold)
     }
 
     /// The indices into [`FASTA_FILES`] of those that have windows, with the windows.

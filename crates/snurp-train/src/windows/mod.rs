@@ -29,7 +29,7 @@ use crate::{Error, Event, Length, Observer, Result, Run};
 const FEWEST_JUDGED: usize = 256;
 
 /// The window that a model of this data set reads.
-fn window(manifest: &Manifest) -> WindowSpec {
+pub(crate) fn window(manifest: &Manifest) -> WindowSpec {
     let layout = manifest.layout;
     WindowSpec {
         length: layout.length,
