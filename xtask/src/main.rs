@@ -8,6 +8,7 @@ mod parity;
 mod peers;
 mod pseudogenes;
 mod tools;
+mod variants;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -55,6 +56,8 @@ enum Command {
     },
     /// Time snurp beside PyTorch and ONNX Runtime, and write docs/performance.md
     Peers(peers::Peers),
+    /// Time `snurp variants` beside the spliceai command, and measure the models on MFASS
+    Variants(variants::Variants),
     /// Run a program for `peers`, and print its time and memory
     #[command(hide = true)]
     Measure {
@@ -121,6 +124,7 @@ fn main() -> Result<()> {
         Command::Data(data) => data.run()?,
         Command::TrainModel { name } => built_in::train(name, cli.data()?)?,
         Command::Peers(peers) => peers.run(cli.data.as_deref())?,
+        Command::Variants(variants) => variants.run(cli.data()?)?,
         Command::Measure { program, arguments } => peers::measure(program, arguments)?,
         Command::Parity { device, only } => parity::check(*device, only)?,
         Command::GpuBundle { device, output } => gpu_bundle::write(*device, output)?,

@@ -1,4 +1,4 @@
-//! Running other programs, cargo among them.
+//! The machine, and running other programs on it, cargo among them.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -38,4 +38,13 @@ pub fn build(packages: &[&str], device: Device) -> Result<PathBuf> {
         );
     run(cargo.args((device != Device::Cpu).then(|| format!("--features={device}"))))?;
     Ok(target_folder()?.join("release"))
+}
+
+/// A field of Linux's description of the processor, such as `model name`.
+pub fn processor(field: &str) -> Option<String> {
+    let text = std::fs::read_to_string("/proc/cpuinfo").ok()?;
+    let mut fields = text.lines().filter_map(|line| line.split_once(':'));
+    fields
+        .find(|(key, _)| key.trim() == field)
+        .map(|(_, value)| value.trim().into())
 }

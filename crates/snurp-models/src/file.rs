@@ -4,6 +4,7 @@
 //! In format 1 every tensor is F32. Format 2 may hold F16 ones too, and only a file that does is
 //! written as such. The checksum is always that of the weights as `f32`.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 
@@ -46,18 +47,42 @@ pub(crate) fn read(path: &Path) -> std::io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn little_endian(values: &[f32]) -> Vec<u8> {
-    values
-        .iter()
-        .flat_map(|value| value.to_le_bytes())
-        .collect()
+fn little_endian(values: &[f32]) -> Cow<'_, [u8]> {
+    if cfg!(target_endian = "little") {
+        bytemuck::cast_slice(values).into()
+    } else {
+        values
+            .iter()
+            .flat_map(|value| value.to_le_bytes())
+            .collect()
+    }
+}
+
+/// A stored tensor's bytes as F32.
+fn widened(dtype: Dtype, bytes: &[u8]) -> Cow<'_, [u8]> {
+    match dtype {
+        Dtype::F16 => bytes
+            .as_chunks()
+            .0
+            .iter()
+            .flat_map(|&half| f16::from_le_bytes(half).to_f32().to_le_bytes())
+            .collect(),
+        _ => bytes.into(),
+    }
+}
+
+fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    format!(
+        "{:x}",
+        parts
+            .into_iter()
+            .fold(Sha256::new(), Sha256::chain_update)
+            .finalize()
+    )
 }
 
 pub(crate) fn checksum(weights: &[f32]) -> String {
-    let hasher = weights.chunks(1 << 14).fold(Sha256::new(), |hasher, part| {
-        hasher.chain_update(little_endian(part))
-    });
-    format!("{:x}", hasher.finalize())
+    digest([little_endian(weights)])
 }
 
 impl Model {
@@ -84,15 +109,13 @@ fn encode_with(
     model: &Model,
     halves: impl Fn(&[usize], &[f32]) -> bool,
 ) -> Result<Vec<u8>, String> {
-    let (mut weights, mut stored) = (model.weights().to_vec(), Vec::new());
+    let mut stored = Vec::new();
     for parameter in model.network().parameters() {
-        let values = &mut weights[parameter.range()];
+        let values = &model.weights()[parameter.range()];
         stored.push(if halves(&parameter.shape, values) {
-            let bytes = values.iter_mut().flat_map(|value| {
-                let rounded = f16::from_f32(*value);
-                *value = rounded.to_f32();
-                rounded.to_le_bytes()
-            });
+            let bytes = values
+                .iter()
+                .flat_map(|&value| f16::from_f32(value).to_le_bytes());
             (parameter, Dtype::F16, bytes.collect())
         } else {
             (parameter, Dtype::F32, little_endian(values))
@@ -104,7 +127,11 @@ fn encode_with(
         } else {
             FORMAT
         },
-        sha256: checksum(&weights),
+        sha256: digest(
+            stored
+                .iter()
+                .map(|(_, dtype, bytes)| widened(*dtype, bytes)),
+        ),
         card: &model.card,
     };
     let header = serde_json::to_string(&header).map_err(|error| error.to_string())?;
@@ -148,27 +175,43 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Model, String> {
         .card
         .network(Purpose::Predict)
         .map_err(|error| error.to_string())?;
-    let weights = flatten(
+    let tensors = in_order(
         &network,
         &SafeTensors::deserialize(bytes).map_err(unreadable)?,
     )?;
-    if checksum(&weights) != header.sha256 {
+    let flat = || {
+        let mut weights = Vec::with_capacity(network.weight_count());
+        tensors.iter().for_each(|tensor| {
+            weights.extend(
+                tensor
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&bytes| f32::from_le_bytes(bytes)),
+            )
+        });
+        Model::with_weights(header.card, weights)
+    };
+    // A small model is not worth waking a thread for.
+    let (model, found) = if bytes.len() > 1 << 20 {
+        rayon::join(flat, || digest(&tensors))
+    } else {
+        (flat(), digest(&tensors))
+    };
+    if found != header.sha256 {
         return Err("the weights do not match their checksum, so the file is damaged; copy or train it again".into());
     }
-    Model::with_weights(header.card, weights).map_err(|error| error.to_string())
+    let mut model = model.map_err(|error| error.to_string())?;
+    model.checksum = found.into();
+    Ok(model)
 }
 
-/// The flat weights of `network`, from exactly the tensors that it declares.
-fn flatten(network: &Network, tensors: &SafeTensors) -> Result<Vec<f32>, String> {
-    // No more than the file can hold, whatever its card claims.
-    let mut weights = Vec::with_capacity(
-        network.weight_count().min(
-            tensors
-                .iter()
-                .map(|(_, tensor)| tensor.data().len() / 2)
-                .sum(),
-        ),
-    );
+/// The F32 bytes of exactly the tensors that `network` declares.
+fn in_order<'a>(
+    network: &Network,
+    tensors: &SafeTensors<'a>,
+) -> Result<Vec<Cow<'a, [u8]>>, String> {
+    let mut weights = Vec::new();
     for parameter in network.parameters() {
         let name = &parameter.name;
         let tensor = tensors
@@ -176,18 +219,9 @@ fn flatten(network: &Network, tensors: &SafeTensors) -> Result<Vec<f32>, String>
             .map_err(|_| format!("the tensor {name} is missing"))?;
         let (data, expected) = (tensor.data(), &parameter.shape);
         match (tensor.dtype(), tensor.shape()) {
-            (Dtype::F32, found) if found == expected => weights.extend(
-                data.as_chunks()
-                    .0
-                    .iter()
-                    .map(|&bytes| f32::from_le_bytes(bytes)),
-            ),
-            (Dtype::F16, found) if found == expected => weights.extend(
-                data.as_chunks()
-                    .0
-                    .iter()
-                    .map(|&bytes| f16::from_le_bytes(bytes).to_f32()),
-            ),
+            (dtype @ (Dtype::F32 | Dtype::F16), found) if found == expected => {
+                weights.push(widened(dtype, data))
+            }
             (dtype, found) => {
                 return Err(format!(
                     "the tensor {name} is {dtype} {found:?}, but the architecture needs F32 or F16 {expected:?}"

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use safetensors::tensor::TensorView;
+use safetensors::tensor::{Metadata, TensorInfo};
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -52,29 +52,40 @@ impl State {
     /// `identity` is a JSON object of all that must be the same for a run to resume from this.
     pub(crate) fn save(&mut self, path: &Path, identity: &Value) -> Result<()> {
         let header = serde_json::json!({ "format": FORMAT, "identity": identity, "state": self });
-        let bytes = self.tensors().map(|(name, values)| {
+        // The tensors are written from where they lie: a large network's would not fit twice.
+        let (tensors, mut end) = (self.tensors(), 0);
+        let places = tensors.iter().map(|(name, values)| {
+            let start = end;
+            end += size_of_val(&values[..]);
             (
-                name,
-                values
-                    .iter()
-                    .flat_map(|value| value.to_le_bytes())
-                    .collect::<Vec<_>>(),
+                name.to_string(),
+                TensorInfo {
+                    dtype: Dtype::F32,
+                    shape: vec![values.len()],
+                    data_offsets: (start, end),
+                },
             )
         });
-        let views = bytes.iter().map(|(name, bytes)| {
-            Ok((
-                name,
-                TensorView::new(Dtype::F32, vec![bytes.len() / 4], bytes)?,
-            ))
+        let metadata = Metadata::new(
+            Some([(KEY.into(), header.to_string())].into()),
+            places.collect(),
+        )
+        .map_err(|error| refusal(path, error))?;
+        let metadata = serde_json::to_vec(&metadata).map_err(|error| refusal(path, error))?;
+        let parts = tensors
+            .iter()
+            .flat_map(|(_, values)| values.chunks(1 << 14));
+        let parts = parts.map(|part| {
+            part.iter()
+                .map(|value| value.to_le_bytes())
+                .collect::<Vec<_>>()
+                .into_flattened()
         });
-        let file = views
-            .collect::<std::result::Result<Vec<_>, _>>()
-            .and_then(|views| {
-                safetensors::serialize(views, Some([(KEY.into(), header.to_string())].into()))
-            });
         Ok(crate::run::write(
             path,
-            &file.map_err(|error| refusal(path, error))?,
+            [(metadata.len() as u64).to_le_bytes().into(), metadata]
+                .into_iter()
+                .chain(parts),
         )?)
     }
 

@@ -56,7 +56,7 @@ impl Run {
 
     /// Writes the finished model, whole or not at all, and only then removes the checkpoint.
     pub fn save(&self, model: &Model, path: &Path) -> Result<()> {
-        write(path, &model.to_bytes()?)?;
+        write(path, [model.to_bytes()?])?;
         match self
             .checkpoint
             .as_deref()
@@ -92,8 +92,13 @@ impl Run {
     }
 }
 
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> snurp_seqio::Result<()> {
+pub(crate) fn write(
+    path: &Path,
+    parts: impl IntoIterator<Item = Vec<u8>>,
+) -> snurp_seqio::Result<()> {
     let mut output = Output::create(Some(path))?;
-    output.write_all(bytes)?;
+    parts
+        .into_iter()
+        .try_for_each(|part| output.write_all(&part))?;
     output.finish()
 }

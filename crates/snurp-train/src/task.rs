@@ -31,7 +31,10 @@ pub(crate) struct Outcome {
 }
 
 /// Data to learn from.
-pub(crate) trait Task {
+pub(crate) trait Task: Sync {
+    /// One step's data, ready for the network.
+    type Batch: Send + Sync;
+
     const CADENCE: Cadence;
 
     fn steps_per_epoch(&self) -> u64;
@@ -39,8 +42,11 @@ pub(crate) trait Task {
     /// A guess at the time that the last validation and [`Task::finish`] will take.
     fn closing_seconds(&self) -> f64;
 
-    /// Overwrites `found`. The result depends on nothing but the weights and `step`.
-    fn gradients(&self, learner: &Learner, step: u64, found: &mut Gradients) -> Outcome;
+    /// It depends on nothing but the seed and `step`.
+    fn batch(&self, step: u64) -> Self::Batch;
+
+    /// Overwrites `found`.
+    fn gradients(&self, learner: &Learner, batch: &Self::Batch, found: &mut Gradients) -> Outcome;
 
     /// Figures on validation data.
     fn validate(&self, model: &Model) -> Result<Figures>;

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use snurp_core::{Gradients, Learner, Network};
+use snurp_core::{Device, Gradients, Learner, Network};
 use snurp_models::{Card, DataFile, Model, Provenance, Purpose};
 
 use crate::checkpoint::{State, Sums, refusal};
@@ -16,13 +16,15 @@ const CHECKPOINT_EVERY: Duration = Duration::from_secs(30);
 /// Keras's momentum for a batch norm's running statistics.
 const STATISTICS_MOMENTUM: f32 = 0.99;
 
-struct Trainer<'a, T> {
+struct Trainer<'a, T: Task> {
     run: &'a Run,
     task: &'a T,
     card: Card,
     network: Network,
     learner: Learner,
     gradients: Gradients,
+    /// The next step's batch, if it was prepared ahead.
+    ahead: Option<T::Batch>,
     identity: Value,
     state: State,
     /// Time that earlier attempts spent.
@@ -93,6 +95,7 @@ pub(crate) fn train(
         network,
         learner,
         gradients,
+        ahead: None,
         identity,
         state,
         earlier,
@@ -150,6 +153,8 @@ impl<T: Task> Trainer<'_, T> {
             self.state.weights = std::mem::take(&mut self.state.best);
             let _ = observer(Event::Note(&format!("keeping {best}")));
         }
+        self.release();
+        self.state.moments = Default::default();
         let mut model = self.model()?;
         let figures = self.task.finish(
             &mut model,
@@ -167,6 +172,7 @@ impl<T: Task> Trainer<'_, T> {
 
     fn validate(&mut self, observer: Observer) -> Result<()> {
         let started = Instant::now();
+        self.release();
         let figures = match self.model().and_then(|model| self.task.validate(&model)) {
             Err(Error::Model(snurp_models::Error::Network(snurp_core::Error::NotFinite))) => {
                 return Err(self.diverged(self.state.step));
@@ -186,6 +192,12 @@ impl<T: Task> Trainer<'_, T> {
             self.state.best = self.state.weights.clone();
         }
         Ok(())
+    }
+
+    /// Frees what only a step needs, before a model is made and run beside it.
+    fn release(&mut self) {
+        self.learner.release();
+        self.gradients = Gradients::default();
     }
 
     fn best_record(&self) -> Option<&Record> {
@@ -237,9 +249,17 @@ impl<T: Task> Trainer<'_, T> {
     fn step(&mut self) -> Result<f64> {
         let (recipe, step, done) = (&self.run.recipe, self.state.step, self.done(0.5));
         self.learner.load(&self.state.weights)?;
-        let Outcome { loss, accuracy } =
-            self.task
-                .gradients(&self.learner, step, &mut self.gradients);
+        let (task, learner, found) = (self.task, &self.learner, &mut self.gradients);
+        let batch = self.ahead.take().unwrap_or_else(|| task.batch(step));
+        // The host is idle while a GPU works.
+        let (loss, accuracy);
+        (Outcome { loss, accuracy }, self.ahead) = match self.run.device {
+            Device::Cpu => (task.gradients(learner, &batch, found), None),
+            _ => rayon::join(
+                || task.gradients(learner, &batch, found),
+                || Some(task.batch(step + 1)),
+            ),
+        };
         let Gradients {
             weights: gradient,
             statistics,

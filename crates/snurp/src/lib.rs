@@ -19,7 +19,8 @@
 //! | `train` | the modules `datasets` and `train` |
 //! | `interpret` | the module `interpret`, with all that `plot` adds |
 //! | `plot` | the modules `plot` and `report` |
-//! | `foreign` | reading Deep Splicer's Keras weights |
+//! | `foreign` | reading the checkpoints of SpliceAI, OpenSpliceAI and Deep Splicer |
+//! | `bigwig` | writing bigWig tracks |
 //! | `cuda` | [`Device::Cuda`] |
 //! | `wgpu` | [`Device::Wgpu`] |
 

@@ -69,14 +69,9 @@ pub struct Machine {
 
 impl Machine {
     pub fn this(device: Device) -> Self {
-        let listing = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-        let name = listing
-            .lines()
-            .find_map(|line| line.strip_prefix("model name")?.split_once(':'));
         Self {
-            processor: name
-                .map_or(std::env::consts::ARCH, |(_, name)| name.trim())
-                .into(),
+            processor: crate::tools::processor("model name")
+                .unwrap_or_else(|| std::env::consts::ARCH.into()),
             instructions: Isa::current().name().into(),
             device: device.to_string(),
             threads: rayon::current_num_threads(),

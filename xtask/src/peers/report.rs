@@ -91,22 +91,6 @@ fn table(title: &str, header: &str, rows: impl Iterator<Item = String>) -> Strin
     }
 }
 
-fn processor() -> Option<String> {
-    let text = std::fs::read_to_string("/proc/cpuinfo").ok()?;
-    let field = |name: &str| {
-        text.lines()
-            .filter_map(|line| line.split_once(':'))
-            .find(|(key, _)| key.trim() == name)
-            .map(|(_, value)| value.trim())
-    };
-    Some(format!(
-        "{} (family {}, model {})",
-        field("model name")?,
-        field("cpu family")?,
-        field("model")?
-    ))
-}
-
 impl Results {
     pub fn markdown(&self, bench: &Bench, versions: &str) -> String {
         let rate = |side: Option<&Side>| {
@@ -183,7 +167,12 @@ impl Results {
                 )
             },
         );
-        let processor = processor().unwrap_or_else(|| std::env::consts::ARCH.into());
+        let processor = match ["model name", "cpu family", "model"].map(crate::tools::processor) {
+            [Some(name), Some(family), Some(model)] => {
+                format!("{name} (family {family}, model {model})")
+            }
+            _ => std::env::consts::ARCH.into(),
+        };
         [
             format!("Measured on the {} device, with {} threads of an {processor} and {}, against {versions}.\n", bench.device, bench.threads, Isa::current().name()),
             table("Large inputs", "Work | snurp, a second | PyTorch | ONNX Runtime | Ratio | Peak MB, snurp / PyTorch", rows),

@@ -25,6 +25,8 @@ pub struct Gradients {
 trait Engine: Send + Sync {
     fn load(&mut self, weights: &[f32]) -> Result<()>;
 
+    fn release(&mut self) {}
+
     /// `found` has room for every weight, and no statistics.
     fn pass(&self, inputs: &[Input], mode: Mode, loss: Loss, found: &mut Gradients);
 }
@@ -53,6 +55,11 @@ impl Learner {
     /// Replaces the weights.
     pub fn load(&mut self, weights: &[f32]) -> Result<()> {
         self.engine.load(weights)
+    }
+
+    /// Frees the memory of the passes so far. [`Learner::load`] must come before the next.
+    pub fn release(&mut self) {
+        self.engine.release();
     }
 
     /// Runs forward, lets `loss` turn the outputs into their gradients, and runs backward. The

@@ -73,6 +73,10 @@ impl Engine for Tuned {
         Ok(())
     }
 
+    fn release(&mut self) {
+        (self.kernels, self.operands, self.spare) = Default::default();
+    }
+
     fn pass(&self, inputs: &[Input], mode: Mode, loss: Loss, found: &mut Gradients) {
         let (network, batch) = (&self.network, inputs[0].batch());
         let size = batch.div_ceil(rayon::current_num_threads());

@@ -11,10 +11,10 @@ use crate::{explain, random_codes};
 fn scores_add_up_to_the_probability_less_the_references_mean() {
     let max_pooling =
         serde_json::from_str(r#"{"name": "dranetsplicer", "max_pooling": true}"#).unwrap();
-    let recurrent = ["snurpnet", "bilstm-gru", "lstm", "gru", "irnn"];
+    let others = ["snurpnet", "spliceai", "bilstm-gru", "lstm", "gru", "irnn"];
     for architecture in Architecture::all()
         .into_iter()
-        .filter(|known| !recurrent.contains(&known.name()))
+        .filter(|known| !others.contains(&known.name()))
         .chain([max_pooling])
     {
         let (name, card, mut largest) = (architecture.name(), Card::published(architecture), 0f32);
@@ -129,5 +129,51 @@ fn shuffles_keep_every_pair_of_neighbours_and_the_site() {
             (pairs(&codes), &codes[site..site + 2])
         );
         assert!(length < 40 || shuffled != codes);
+    }
+}
+
+#[test]
+fn a_spliceai_networks_scores_add_up_and_its_probability_is_that_of_mutagenesis() {
+    // The scored bases reach beyond the first context, and lie well within the second.
+    for context in [80, 2000] {
+        let card = Card::published(
+            serde_json::from_str(&format!(r#"{{"name": "spliceai", "context": {context}}}"#))
+                .unwrap(),
+        );
+        let weights = Parity::settled_weights(
+            &card.network(snurp_models::Purpose::Train).unwrap(),
+            &card.random_inputs(2, 0),
+            1,
+        )
+        .unwrap();
+        let (models, codes) = (
+            [Model::with_weights(card, weights).unwrap()],
+            random_codes(&mut Pcg64Mcg::seed_from_u64(1), 3000),
+        );
+        for kind in snurp_seqio::SiteKind::ALL {
+            let [shap, mutated] = [None, Some(Method::Mutagenesis)].map(|method| {
+                let explainer = Explainer::new(
+                    &models,
+                    Options {
+                        method,
+                        flank: 50,
+                        references: References::Shuffles(3),
+                        ..Default::default()
+                    },
+                )
+                .unwrap();
+                let mut subjects =
+                    snurp_interpret::Subjects::new(kind, explainer.extent(kind).unwrap());
+                subjects.push_window("site", &codes, 1500, true);
+                explainer.explain(&subjects, &|_| {}).unwrap()
+            });
+            let change = shap.probabilities[0] - shap.baselines.as_ref().unwrap()[0];
+            assert!(
+                change.abs() > 1e-3 && (shap.scores.sum() - change).abs() < 1e-4,
+                "{change} and {}",
+                shap.scores.sum()
+            );
+            assert!((shap.probabilities[0] - mutated.probabilities[0]).abs() < 1e-4);
+        }
     }
 }

@@ -49,7 +49,11 @@ fn their_name(name: &str) -> Option<String> {
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<Model> {
     let other = "a PyTorch file, but not of OpenSpliceAI, the one PyTorch model that snurp reads";
-    let file = PytorchReader::from_reader(bytes, None).map_err(damaged)?;
+    // The reader takes an archive only by its path.
+    let copy =
+        tempfile::NamedTempFile::new().and_then(|copy| std::fs::write(&copy, bytes).map(|()| copy));
+    let copy = copy.map_err(|error| format!("a PyTorch file is read through the temporary folder, which failed ({error}); set TMPDIR"))?;
+    let file = PytorchReader::new(&copy).map_err(damaged)?;
     let names = file.keys();
     let prefix = names
         .iter()

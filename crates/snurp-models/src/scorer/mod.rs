@@ -124,7 +124,7 @@ impl Scorer {
             && matches!(self.card.architecture, Architecture::SnurpNet(_))
         {
             return Err(Error::Unsuited(
-                "snurpnet scores only GT, GC and AG; to score all positions use a model such as spliceai or deep-splicer".into(),
+                "snurpnet scores only GT, GC and AG; to score all positions use spliceai, or a window model such as deep-splicer".into(),
             ));
         }
         Ok(())

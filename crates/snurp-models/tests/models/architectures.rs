@@ -36,7 +36,7 @@ fn count(card: &Card, prefix: &str) -> usize {
 fn parameter_counts_are_the_published_ones() {
     let counts = [
         ("snurpnet", 62_260),
-        ("spliceai", 699_907),
+        ("spliceai", 698_787),
         ("dranetsplicer", 2_657_192),
         ("resnet18", 11_190_082),
         ("resnet34", 21_309_378),

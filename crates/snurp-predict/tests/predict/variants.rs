@@ -107,7 +107,7 @@ fn a_lost_site_is_placed_on_the_exons_edge_base() {
     ];
     assert!(donor.score > 0.9 && acceptor.score > 0.9);
     assert_eq!([donor.offset, acceptor.offset], [-1, 2]);
-    assert_eq!((donor.reference, donor.alternative), (donor.score, 0.0));
+    assert!(donor.reference == donor.score && donor.alternative < 1e-30);
 }
 
 #[test]

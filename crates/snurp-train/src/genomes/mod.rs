@@ -1,7 +1,8 @@
 //! Training a whole-sequence model on annotated genomes, of one species or several.
 
-mod loss;
+mod row_loss;
 mod source;
+mod token_loss;
 mod validation;
 
 use rand::RngExt;
@@ -9,10 +10,12 @@ use rayon::prelude::*;
 use serde_json::json;
 use snurp_core::{Device, Gradients, Learner};
 use snurp_datasets::tiles::{self, Tile};
-use snurp_models::{Card, Model, Purpose};
+use snurp_models::{Architecture, Card, Model, Purpose};
 use snurp_seqio::Regions;
 
+use self::row_loss::Rows;
 pub use self::source::{Source, SourceFiles};
+use self::token_loss::Joined;
 use crate::task::{Cadence, Figures, Outcome, Task, generator};
 use crate::trainer;
 use crate::{Error, Length, Observer, Result, Run};
@@ -77,7 +80,7 @@ impl Genomes<'_> {
         }
     }
 
-    fn crop(&self, step: u64, number: usize) -> Tile {
+    fn crop(&self, step: u64, number: usize, context: usize) -> Tile {
         let mut random = generator(self.run.seed, step, number as u64);
         let mut place =
             random.random::<f64>() * self.sources.iter().map(|source| source.weight).sum::<f64>();
@@ -89,13 +92,20 @@ impl Genomes<'_> {
         chosen.or(self.sources.last()).inspect(|source| {
             source
                 .tiles
-                .sample(&mut random, self.run.recipe.crop, &mut tile)
+                .sample(&mut random, self.run.recipe.crop + context, &mut tile)
         });
         tile
     }
 }
 
+enum Batch {
+    Tokens(Vec<Joined>),
+    Rows(Rows),
+}
+
 impl Task for Genomes<'_> {
+    type Batch = Batch;
+
     const CADENCE: Cadence = Cadence::Fifths;
 
     fn closing_seconds(&self) -> f64 {
@@ -110,7 +120,13 @@ impl Task for Genomes<'_> {
             .div_ceil(self.bases_per_step())
     }
 
-    fn gradients(&self, learner: &Learner, step: u64, found: &mut Gradients) -> Outcome {
+    fn batch(&self, step: u64) -> Batch {
+        if let Architecture::SpliceAi(config) = &self.run.architecture {
+            let crops: Vec<_> = (0..self.run.recipe.batch)
+                .map(|number| self.crop(step, number, config.context))
+                .collect();
+            return Batch::Rows(Rows::new(config, &crops));
+        }
         // A CPU thread takes a crop at a time, which stays in its cache; a GPU takes them joined.
         let crops: Vec<_> = (0..self.run.recipe.batch).collect();
         let together = if self.run.device == Device::Cpu {
@@ -118,16 +134,28 @@ impl Task for Genomes<'_> {
         } else {
             crops.len()
         };
-        let parts = crops.par_chunks(together).with_max_len(1).map(|crops| {
-            loss::gradients(
-                learner,
-                crops.iter().map(|&number| self.crop(step, number)),
-                self.bases_per_step(),
-            )
+        let parts = crops.par_chunks(together).filter_map(|crops| {
+            Joined::new(crops.iter().map(|&number| self.crop(step, number, 0)))
         });
+        Batch::Tokens(parts.collect())
+    }
+
+    fn gradients(&self, learner: &Learner, batch: &Batch, found: &mut Gradients) -> Outcome {
+        let parts = match batch {
+            Batch::Rows(rows) => {
+                return Outcome {
+                    loss: rows.gradients(learner, found),
+                    accuracy: None,
+                };
+            }
+            Batch::Tokens(parts) => parts
+                .par_iter()
+                .with_max_len(1)
+                .map(|part| part.gradients(learner, self.bases_per_step())),
+        };
         let mut total = Outcome::default();
         found.weights.clear();
-        for (part, loss) in parts.collect::<Vec<_>>().into_iter().flatten() {
+        for (part, loss) in parts.collect::<Vec<_>>() {
             found.weights.resize(part.weights.len(), 0.0);
             found
                 .weights

@@ -17,7 +17,7 @@ pub struct Recipe {
     pub length: Length,
     /// Windows, or crops of a genome, in a step.
     pub batch: usize,
-    /// Bases in a crop, for a whole-sequence model.
+    /// Bases in a crop, for a whole-sequence model; `spliceai` reads its context besides.
     pub crop: usize,
     /// The optimiser.
     pub optimiser: Method,

@@ -80,6 +80,15 @@ impl Recipe {
                     ..keras(30)
                 }
             }
+            SpliceAi(_) => Self {
+                batch: 12,
+                crop: 5000,
+                schedule: Schedule::Halving {
+                    on_entering: vec![7, 8, 9, 10],
+                    of: 10,
+                },
+                ..keras(10)
+            },
             SpliceRover {} => sgd(30, 0.05, &[6, 11, 16, 21, 26]),
             _ => Self {
                 length: Length::Steps(15_000),

@@ -183,7 +183,7 @@ impl Search<'_> {
             return Ok(outcome.clone());
         }
         let save =
-            |journal: &[Entry]| crate::run::write(&path, json!(journal).to_string().as_bytes());
+            |journal: &[Entry]| crate::run::write(&path, [json!(journal).to_string().into()]);
         save(&journal)?;
         let checkpoint = self.folder.join(format!("{index}.checkpoint"));
         let outcome = match self.accuracy(point, fold, &checkpoint) {

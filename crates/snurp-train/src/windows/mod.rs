@@ -11,7 +11,7 @@ use std::time::Instant;
 use rand::Rng;
 use rand::seq::SliceRandom;
 use serde_json::json;
-use snurp_core::{Gradients, Learner, Mode};
+use snurp_core::{Gradients, Input, Learner, Mode};
 use snurp_datasets::windows::{Candidate, Dataset, GenomicSample, Manifest, Windows};
 use snurp_models::architectures::encode_windows;
 use snurp_models::{Card, DataFile, Head, Model, Scorer, WindowSpec};
@@ -182,6 +182,8 @@ impl Classes<'_> {
 }
 
 impl Task for Classes<'_> {
+    type Batch = (Vec<Input>, Vec<u8>, Mode);
+
     const CADENCE: Cadence = Cadence::Epochs;
 
     fn steps_per_epoch(&self) -> u64 {
@@ -205,7 +207,7 @@ impl Task for Classes<'_> {
             .sum()
     }
 
-    fn gradients(&self, learner: &Learner, step: u64, found: &mut Gradients) -> Outcome {
+    fn batch(&self, step: u64) -> Self::Batch {
         let (windows, order) = (
             &self.dataset.train,
             self.order(step / self.steps_per_epoch()),
@@ -223,13 +225,16 @@ impl Task for Classes<'_> {
         let mode = Mode::Training {
             seed: generator(self.run.seed, step, 1).next_u64(),
         };
-        learn(
-            learner,
-            &encode_windows(&codes, batch.len()),
-            mode,
-            (self.head, &labels),
-            found,
-        )
+        (encode_windows(&codes, batch.len()), labels, mode)
+    }
+
+    fn gradients(
+        &self,
+        learner: &Learner,
+        (inputs, labels, mode): &Self::Batch,
+        found: &mut Gradients,
+    ) -> Outcome {
+        learn(learner, inputs, *mode, (self.head, labels), found)
     }
 
     fn validate(&self, model: &Model) -> Result<Figures> {

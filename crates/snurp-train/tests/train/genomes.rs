@@ -64,3 +64,23 @@ fn a_recipe_file_changes_only_what_it_names_and_a_mistyped_key_has_its_line() {
         "{message}"
     );
 }
+
+#[test]
+fn spliceai_learns_sites_and_its_runs_repeat() {
+    let (sources, mut run) = (
+        sources(),
+        Run::new(serde_json::from_str(r#"{"name": "spliceai", "context": 80}"#).unwrap()),
+    );
+    (
+        run.recipe.length,
+        run.recipe.batch,
+        run.recipe.crop,
+        run.recipe.rate,
+    ) = (Length::Steps(250), 8, 1000, 0.003);
+    let model = genomes::train(&run, &sources, &mut quiet).unwrap();
+    assert!(top_k(&model) > 0.3, "{}", top_k(&model));
+    run.recipe.length = Length::Steps(4);
+    check_repeats(run, 2, |run, observer| {
+        genomes::train(run, &sources, observer)
+    });
+}
