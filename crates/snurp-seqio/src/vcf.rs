@@ -206,7 +206,8 @@ impl Record {
         )
     }
 
-    fn parse(line: Vec<u8>, columns: usize) -> Result<Self> {
+    fn parse(mut line: Vec<u8>, columns: usize) -> Result<Self> {
+        while line.pop_if(|byte| *byte == b' ').is_some() {}
         let (mut ends, mut found) = ([line.len(); COLUMNS], 1);
         for tab in memchr::memchr_iter(b'\t', &line) {
             ends.get_mut(found - 1)

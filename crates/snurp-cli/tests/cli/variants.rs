@@ -106,6 +106,7 @@ fn a_vcf_as_users_save_it_gives_the_same_output() {
         clean.replace('\n', "\r\n"),
         format!("\u{feff}{clean}"),
         clean.trim_end().into(),
+        clean.replace(".\n", ".  \n"),
         clean.replace('\n', "\n\n"),
     ] {
         assert_eq!(
@@ -234,7 +235,7 @@ fn compat_has_spliceais_flags_and_quirks() {
         .find(|&start| start > 6000)
         .unwrap();
     // In the second gene the nearest exon boundary is another one.
-    let row = |name, end| format!("{name}\t1_excerpt\t+\t0\t90000\t0,80000,\t{end},90000,\n");
+    let row = |name, end| format!("{name}\t1_excerpt\t+\t0\t90000\t0,80000,\t{end},90000,\t\n");
     folder.write(
         "table",
         format!(

@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub use self::pairs::Pairs;
 pub use self::tap::{Tap, Tapped};
 use crate::interpret::tape::Tape;
-use crate::ops::Kernel;
+use crate::ops::{Kernel, Uses};
 use crate::{Input, Network, Result};
 
 /// Every value of one forward pass. Reusing one reuses its memory.
@@ -37,7 +37,7 @@ impl Program {
             wanted.push(index == last || node.reads().any(|read| wanted[read]));
         }
         Ok(Self {
-            kernels: network.kernels(&operands, false),
+            kernels: network.kernels(&operands, Uses::Many),
             network,
             operands,
             wanted,

@@ -9,7 +9,7 @@ use snurp_kernels::{Buffer, Finish};
 use super::cone::{Cone, Memory};
 use super::schedule::{Schedule, Sweep};
 use crate::network::{Groups, Network, Shape};
-use crate::ops::{Call, Kernel, MOST_INPUTS};
+use crate::ops::{Call, Kernel, MOST_INPUTS, Uses};
 use crate::{Input, Mode, Result};
 
 /// Rows that a streaming sweep takes at a time. At 32 channels they all but fill 32 KiB.
@@ -99,7 +99,7 @@ impl Plan {
         let derived = (declared, derived);
         Ok(Self {
             cone: Cone::new(&network, &derived),
-            kernels: network.kernels(&operands, false),
+            kernels: network.kernels(&operands, Uses::Many),
             schedule: Schedule::new(&network),
             derived,
             network,

@@ -11,7 +11,7 @@ use super::{Engine, Gradients, Loss, d_outputs};
 use crate::interpret::tape::{Flow, Tape};
 use crate::ops::elementwise::Dropout;
 use crate::ops::norm::{Moments, Norm};
-use crate::ops::{Kernel, Op};
+use crate::ops::{Kernel, Op, Uses};
 use crate::{Input, Mode, Network, Result, Spares};
 
 pub(super) struct Tuned {
@@ -62,6 +62,14 @@ impl Tuned {
             spare: Spares::default(),
         }
     }
+
+    /// A batch norm makes each piece go through a layer whole.
+    fn has_norm(&self) -> bool {
+        self.network
+            .nodes
+            .iter()
+            .any(|node| matches!(node.op, Op::Norm { .. }))
+    }
 }
 
 impl Engine for Tuned {
@@ -69,7 +77,13 @@ impl Engine for Tuned {
         // Free first, so that the allocator hands the same memory back.
         (self.kernels, self.operands) = Default::default();
         self.operands = self.network.gather(weights)?;
-        self.kernels = self.network.kernels(&self.operands, true);
+        // Each thread would pack for itself, which with many threads costs more than it saves.
+        let uses = if self.has_norm() && rayon::current_num_threads() <= 4 {
+            Uses::OnePass
+        } else {
+            Uses::OneStep
+        };
+        self.kernels = self.network.kernels(&self.operands, uses);
         Ok(())
     }
 
@@ -105,12 +119,7 @@ impl Engine for Tuned {
                 *kernel = Arc::new(Dropout::new(rate, number, seed));
             }
         }
-        if mode != Mode::Inference
-            && network
-                .nodes
-                .iter()
-                .any(|node| matches!(node.op, Op::Norm { .. }))
-        {
+        if mode != Mode::Inference && self.has_norm() {
             pieces
                 .iter_mut()
                 .for_each(|piece| piece.tape.start(network, inputs, piece.sequences.clone()));

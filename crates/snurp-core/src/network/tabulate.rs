@@ -7,7 +7,7 @@ use snurp_kernels::Window;
 
 use super::{Network, Node, Operand};
 use crate::Input;
-use crate::ops::{Call, Op};
+use crate::ops::{Call, Op, Uses};
 
 /// Taps that share a row.
 const GROUP: usize = 3;
@@ -174,7 +174,7 @@ impl Network {
                         taped_from: None,
                     };
                     let mut values = vec![0.0; rows * columns];
-                    node.kernel(&self, operands, false).forward(
+                    node.kernel(&self, operands, Uses::Many).forward(
                         &call,
                         &mut values,
                         &mut Vec::new(),

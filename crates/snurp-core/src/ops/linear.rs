@@ -8,7 +8,7 @@ use burn::tensor::module::conv1d;
 use burn::tensor::ops::ConvOptions;
 use snurp_kernels::{ConvShape, Transposed, Window};
 
-use super::{Backward, Call, Kernel, Plain};
+use super::{Backward, Call, Kernel, Plain, Uses};
 use crate::network::Shape;
 
 pub(super) fn plain_dense<B: Backend>(args: &Plain<B>) -> Tensor<B, 3> {
@@ -85,44 +85,76 @@ pub(super) fn wanted<'a>(
     Some((matrix, rest.first_mut().map_or(&mut [], |bias| bias)))
 }
 
+/// From this size, weights that are used once are packed only while they are used.
+const LARGE: usize = 3 << 16;
+
 pub(super) struct Dense {
-    kernel: snurp_kernels::Dense,
-    matrix: Arc<[f32]>,
+    /// `None` if it is made for each call.
+    kernel: Option<snurp_kernels::Dense>,
+    widths: Vec<usize>,
+    outputs: usize,
+    weights: Vec<Arc<[f32]>>,
 }
 
 impl Dense {
     pub(super) fn new(
         inputs: &[Shape],
         outputs: usize,
-        weights: &[Arc<[f32]>],
-        trains: bool,
+        weights: Vec<Arc<[f32]>>,
+        uses: Uses,
     ) -> Self {
-        let widths: Vec<_> = inputs.iter().map(|input| input.channels).collect();
-        let forward = || snurp_kernels::Dense::new(&widths, outputs, &weights[0], bias(weights));
-        // Packing a large matrix for the way back would hold every thread up later.
-        let kernel = if trains && weights[0].len() > 1 << 18 {
-            let (kernel, transposed) =
-                rayon::join(forward, || Transposed::new(&widths, outputs, &weights[0]));
-            kernel.with_transposed(transposed)
-        } else {
-            forward()
+        let mut dense = Self {
+            kernel: None,
+            widths: inputs.iter().map(|input| input.channels).collect(),
+            outputs,
+            weights,
         };
-        Self {
-            kernel,
-            matrix: weights[0].clone(),
-        }
+        dense.kernel = match (uses, dense.weights[0].len()) {
+            (Uses::OnePass, LARGE..) => None,
+            // Packing a large matrix for the way back would hold every thread up later.
+            (Uses::OneStep, size) if size > 2 * LARGE => {
+                let (kernel, transposed) = rayon::join(
+                    || dense.packed(),
+                    || Transposed::new(&dense.widths, outputs, &dense.weights[0]),
+                );
+                Some(kernel.with_transposed(transposed))
+            }
+            _ => Some(dense.packed()),
+        };
+        dense
+    }
+
+    fn packed(&self) -> snurp_kernels::Dense {
+        snurp_kernels::Dense::new(
+            &self.widths,
+            self.outputs,
+            &self.weights[0],
+            bias(&self.weights),
+        )
     }
 }
 
 impl Kernel for Dense {
     fn forward(&self, call: &Call, output: &mut [f32], _: &mut Vec<f32>) {
-        self.kernel.forward(call.inputs, call.finish, output);
+        let mut made = None;
+        self.kernel
+            .as_ref()
+            .unwrap_or_else(|| made.insert(self.packed()))
+            .forward(call.inputs, call.finish, output);
     }
 
     fn backward(&self, call: &Call, pass: Backward) {
+        let mut made = None;
+        let kernel = self.kernel.as_ref().unwrap_or_else(|| {
+            made.insert(snurp_kernels::Dense::new(
+                &self.widths,
+                self.outputs,
+                &[],
+                &[],
+            ))
+        });
         if let Some((d_matrix, d_bias)) = wanted(pass.d_weights) {
-            self.kernel
-                .weight_gradient(call.inputs, pass.d_output, d_matrix, d_bias);
+            kernel.weight_gradient(call.inputs, pass.d_output, d_matrix, d_bias);
         }
         for (index, d_input) in pass
             .d_inputs
@@ -130,15 +162,16 @@ impl Kernel for Dense {
             .enumerate()
             .filter(|(_, d)| !d.is_empty())
         {
-            self.kernel
-                .input_gradient(&self.matrix, index, pass.d_output, d_input);
+            kernel.input_gradient(&self.weights[0], index, pass.d_output, d_input);
         }
     }
 }
 
 pub(super) struct Conv {
-    kernel: snurp_kernels::Conv,
-    matrix: Arc<[f32]>,
+    /// `None` if it is made for each call.
+    kernel: Option<snurp_kernels::Conv>,
+    shape: ConvShape,
+    weights: Vec<Arc<[f32]>>,
 }
 
 impl Conv {
@@ -146,8 +179,8 @@ impl Conv {
         input: Shape,
         window: Window,
         outputs: usize,
-        weights: &[Arc<[f32]>],
-        trains: bool,
+        weights: Vec<Arc<[f32]>>,
+        uses: Uses,
     ) -> Self {
         let shape = ConvShape {
             window,
@@ -155,37 +188,52 @@ impl Conv {
             outputs,
             typical_length: input.length,
         };
-        let prepare = if trains {
-            snurp_kernels::Conv::new
-        } else {
-            snurp_kernels::Conv::fixed
+        let kernel = match (uses, weights[0].len()) {
+            (Uses::Many, _) => Some(snurp_kernels::Conv::fixed(
+                shape,
+                &weights[0],
+                bias(&weights),
+            )),
+            (Uses::OnePass, LARGE..) => None,
+            _ => Some(snurp_kernels::Conv::new(shape, &weights[0], bias(&weights))),
         };
         Self {
-            kernel: prepare(shape, &weights[0], bias(weights)),
-            matrix: weights[0].clone(),
+            kernel,
+            shape,
+            weights,
         }
     }
 }
 
 impl Kernel for Conv {
     fn forward(&self, call: &Call, output: &mut [f32], _: &mut Vec<f32>) {
-        self.kernel
-            .forward(call.inputs[0], call.length, call.finish, output);
+        let mut made = None;
+        let kernel = self.kernel.as_ref().unwrap_or_else(|| {
+            made.insert(snurp_kernels::Conv::new(
+                self.shape,
+                &self.weights[0],
+                bias(&self.weights),
+            ))
+        });
+        kernel.forward(call.inputs[0], call.length, call.finish, output);
     }
 
     fn backward(&self, call: &Call, pass: Backward) {
+        let mut made = None;
+        let kernel = self
+            .kernel
+            .as_ref()
+            .unwrap_or_else(|| made.insert(snurp_kernels::Conv::backward_only(self.shape)));
         if let Some((d_matrix, d_bias)) = wanted(pass.d_weights) {
-            self.kernel.weight_gradient(
-                call.inputs[0],
-                call.length,
-                pass.d_output,
-                d_matrix,
-                d_bias,
-            );
+            kernel.weight_gradient(call.inputs[0], call.length, pass.d_output, d_matrix, d_bias);
         }
         if !pass.d_inputs[0].is_empty() {
-            self.kernel
-                .input_gradient(&self.matrix, pass.d_output, call.length, pass.d_inputs[0]);
+            kernel.input_gradient(
+                &self.weights[0],
+                pass.d_output,
+                call.length,
+                pass.d_inputs[0],
+            );
         }
     }
 }

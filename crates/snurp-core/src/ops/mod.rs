@@ -99,6 +99,17 @@ pub(crate) struct Backward<'a, 'b> {
     pub d_weights: &'a mut [&'b mut [f32]],
 }
 
+/// How often a kernel's weights will be used, which decides how they are packed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Uses {
+    /// They are fixed.
+    Many,
+    /// For one training step, a few sequences at a time.
+    OneStep,
+    /// Once forward and once back on each thread.
+    OnePass,
+}
+
 /// An operation with its weights made ready for the CPU.
 pub(crate) trait Kernel: Send + Sync {
     /// `memory` starts empty. It lasts to the next rows of the same sequence, and to `backward`.
@@ -174,12 +185,12 @@ impl Node {
     }
 
     /// The kernel, given the values of all the network's operands. Batch norm and dropout are as in
-    /// inference; `trains` only says that a backward pass is sure to follow.
+    /// inference.
     pub(crate) fn kernel(
         &self,
         network: &Network,
         operands: &[Arc<[f32]>],
-        trains: bool,
+        uses: Uses,
     ) -> Arc<dyn Kernel> {
         let inputs: Vec<Shape> = self
             .inputs
@@ -194,9 +205,9 @@ impl Node {
         let channels = self.shape.channels;
         match self.op {
             Op::Lookup { .. } => Arc::new(lookup::Lookup::new(&weights[0], channels)),
-            Op::Dense => Arc::new(linear::Dense::new(&inputs, channels, &weights, trains)),
+            Op::Dense => Arc::new(linear::Dense::new(&inputs, channels, weights, uses)),
             Op::Conv(window) => Arc::new(linear::Conv::new(
-                inputs[0], window, channels, &weights, trains,
+                inputs[0], window, channels, weights, uses,
             )),
             Op::Norm { epsilon } => Arc::new(norm::Norm::new(
                 &weights[0],
@@ -224,11 +235,11 @@ impl Node {
 
 impl Network {
     /// Every node's [`kernel`](Node::kernel).
-    pub(crate) fn kernels(&self, operands: &[Arc<[f32]>], trains: bool) -> Vec<Arc<dyn Kernel>> {
+    pub(crate) fn kernels(&self, operands: &[Arc<[f32]>], uses: Uses) -> Vec<Arc<dyn Kernel>> {
         self.nodes
             .par_iter()
             .with_min_len(self.grain())
-            .map(|node| node.kernel(self, operands, trains))
+            .map(|node| node.kernel(self, operands, uses))
             .collect()
     }
 }

@@ -125,6 +125,17 @@ impl Conv {
         Self::by(shape.method(false), shape, weights, bias)
     }
 
+    /// As [`Conv::new`], for the gradients alone.
+    pub fn backward_only(shape: ConvShape) -> Self {
+        Self {
+            shape,
+            method: shape.method(true),
+            weights: Packed::zeros(0, shape.outputs),
+            bias: Vec::new(),
+            reversed: OnceLock::new(),
+        }
+    }
+
     fn by(method: Method, shape: ConvShape, weights: &[f32], bias: &[f32]) -> Self {
         Self {
             shape,

@@ -5,8 +5,7 @@ use crate::{Error, Interval, Result, Transcript};
 
 /// Whether a line has a table's seven columns, with the strand in the third.
 pub(super) fn is_row(text: &str) -> bool {
-    Row::new(text, 7, "")
-        .is_ok_and(|row| matches!(row.text(2), "+" | "-") && row.text(3).parse::<u64>().is_ok())
+    Row::new(text, 7, "").is_ok_and(|row| matches!(row.text(2), "+" | "-"))
 }
 
 pub(super) fn parse(text: &str) -> Result<Option<Transcript>> {

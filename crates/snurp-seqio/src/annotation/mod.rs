@@ -124,7 +124,7 @@ impl Annotation {
         let is_bed = column(1).parse::<u64>().is_ok() || matches!(column(5), "+" | "-");
         let is_gff = matches!(column(6), "+" | "-" | "." | "?") && line.text.contains('\t');
         let transcripts = match kind_of_file(&line.text) {
-            None if gene_table::is_row(&line.text) => {
+            _ if gene_table::is_row(&line.text) => {
                 read_rows(&mut source, line, &mut report, gene_table::parse)?
             }
             Some("GFF or GTF") => gff::read(&mut source, line, &mut report)?,
