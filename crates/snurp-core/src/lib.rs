@@ -46,6 +46,7 @@ pub use error::{Error, Result};
 pub use input::Input;
 pub use interpret::Mode;
 pub use interpret::cone::{Remembered, Splice};
+pub use interpret::overlap::Interiors;
 pub use interpret::plan::{Carried, Edges, Workspace};
 #[cfg(feature = "autodiff")]
 pub use learner::{Gradients, Learner, Loss};

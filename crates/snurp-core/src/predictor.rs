@@ -8,10 +8,12 @@ use snurp_kernels::Buffer;
 
 use crate::device::OnBackend;
 use crate::interpret::cone::Memory;
+use crate::interpret::overlap::Overlap;
 use crate::interpret::plain;
 use crate::interpret::plan::Plan;
 use crate::{
-    Carried, Device, Edges, Error, Input, Mode, Network, Remembered, Result, Splice, Workspace,
+    Carried, Device, Edges, Error, Input, Interiors, Mode, Network, Remembered, Result, Splice,
+    Workspace,
 };
 
 type Run = Box<dyn Fn(&[Input]) -> Vec<Vec<f32>> + Send + Sync>;
@@ -24,6 +26,7 @@ enum Engine {
 /// A network with its weights on a device. Threads may share one, each with its own [`Workspace`].
 pub struct Predictor {
     engine: Engine,
+    overlap: Option<Overlap>,
     /// Each output's channels.
     outputs: Vec<usize>,
 }
@@ -31,14 +34,19 @@ pub struct Predictor {
 impl Predictor {
     /// Packs or uploads the weights.
     pub fn new(network: &Network, weights: &[f32], device: Device) -> Result<Self> {
-        let engine = match device {
-            Device::Cpu => Engine::Plan(Box::new(Plan::new(network, weights)?)),
-            _ => Engine::Burn(
-                device.with_backend(Upload(network.clone(), network.gather(weights)?))?,
+        let (engine, overlap) = match device {
+            Device::Cpu => Plan::new(network, weights)
+                .map(|(plan, overlap)| (Engine::Plan(Box::new(plan)), overlap))?,
+            _ => (
+                Engine::Burn(
+                    device.with_backend(Upload(network.clone(), network.gather(weights)?))?,
+                ),
+                None,
             ),
         };
         Ok(Self {
             engine,
+            overlap,
             outputs: network
                 .outputs
                 .iter()
@@ -96,6 +104,26 @@ impl Predictor {
                     .map(|output| Buffer::copy_of(output))
                     .collect()
             }
+        }
+        finite(workspace)
+    }
+
+    /// What the windows of one sequence of symbols have in common; `None` if that would save little,
+    /// or off the CPU.
+    pub fn interiors(&self, symbols: &[u8], workspace: &mut Workspace) -> Option<Interiors> {
+        Some(self.overlap.as_ref()?.interiors(symbols, workspace))
+    }
+
+    /// As [`Predictor::run`], for the windows that start at `starts` in a sequence whose interiors
+    /// this predictor found. There must be one at least.
+    pub fn run_windows<'a>(
+        &self,
+        sequence: (&[u8], &Interiors),
+        starts: &[usize],
+        workspace: &'a mut Workspace,
+    ) -> Result<Vec<&'a [f32]>> {
+        if let (Engine::Plan(plan), Some(overlap)) = (&self.engine, &self.overlap) {
+            overlap.run(plan, sequence, starts, workspace);
         }
         finite(workspace)
     }

@@ -1,6 +1,7 @@
 //! The ways to run a recorded network.
 
 pub(crate) mod cone;
+pub(crate) mod overlap;
 pub(crate) mod plain;
 pub(crate) mod plan;
 mod schedule;

@@ -1,12 +1,12 @@
 //! The CPU plan: fused steps with packed weights, run in reused buffers.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use snurp_kernels::{Buffer, Finish};
 
 use super::cone::{Cone, Memory};
+use super::overlap::Overlap;
 use super::schedule::{Schedule, Sweep};
 use crate::network::{Groups, Network, Shape};
 use crate::ops::{Call, Kernel, MOST_INPUTS, Uses};
@@ -86,7 +86,9 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub(crate) fn new(network: &Network, weights: &[f32]) -> Result<Self> {
+    /// The plan, and how its windows can share work, if they can.
+    pub(crate) fn new(network: &Network, weights: &[f32]) -> Result<(Self, Option<Overlap>)> {
+        let length = network.nodes.first().map_or(0, |node| node.shape.length);
         let mut operands = network.gather(weights)?;
         let network = network.clone().folded(&mut operands).fused(Mode::Inference);
         let declared = network
@@ -96,14 +98,27 @@ impl Plan {
             .max()
             .map_or(0, |last| last + 1);
         let (network, derived) = network.tabulated(&mut operands, declared);
-        let derived = (declared, derived);
-        Ok(Self {
+        let plan = Self::of(network, &operands, (declared, derived));
+        let overlap = plan
+            .cone
+            .is_none()
+            .then(|| Overlap::new(&plan.network, &operands, &plan.derived, length))
+            .flatten();
+        Ok((plan, overlap))
+    }
+
+    pub(super) fn of(
+        network: Network,
+        operands: &[Arc<[f32]>],
+        derived: (usize, Vec<Groups>),
+    ) -> Self {
+        Self {
             cone: Cone::new(&network, &derived),
-            kernels: network.kernels(&operands, Uses::Many),
+            kernels: network.kernels(operands, Uses::Many),
             schedule: Schedule::new(&network),
             derived,
             network,
-        })
+        }
     }
 
     /// Fills the workspace's outputs, and notes what enters each step.
@@ -147,7 +162,7 @@ impl Plan {
         workspace: &mut Workspace,
     ) -> bool {
         let Some(cone) = &self.cone else { return false };
-        let inputs = self.with_derived(inputs);
+        let inputs = Groups::with(inputs, &self.derived);
         self.network.shapes(&inputs, &mut workspace.shapes);
         let rows = rows.unwrap_or(0..workspace.shapes[self.network.outputs[0]].length);
         workspace.outputs.resize_with(1, Buffer::default);
@@ -162,14 +177,54 @@ impl Plan {
         true
     }
 
-    fn with_derived<'a>(&self, inputs: &'a [Input]) -> Cow<'a, [Input]> {
-        match &self.derived {
-            (_, derived) if derived.is_empty() => inputs.into(),
-            (declared, derived) => inputs[..*declared]
-                .iter()
-                .cloned()
-                .chain(derived.iter().map(|groups| groups.input(inputs)))
-                .collect(),
+    /// Runs the nodes after `node` at their declared lengths, for a batch as large as `inputs`.
+    /// `fill` turns the workspace's output into that node's values, which have so many channels.
+    pub(super) fn run_after(
+        &self,
+        node: usize,
+        inputs: &[Input],
+        workspace: &mut Workspace,
+        fill: impl FnOnce(&[f32], &mut [f32], usize),
+    ) {
+        let (nodes, batch) = (&self.network.nodes, inputs[0].batch());
+        workspace
+            .shapes
+            .splice(.., nodes.iter().map(|node| node.shape));
+        workspace
+            .local
+            .resize_with(nodes.len().max(workspace.local.len()), Buffer::default);
+        fill(
+            &workspace.outputs[0],
+            workspace.local[self.schedule.local[node]].reuse(batch * nodes[node].shape.size()),
+            nodes[node].shape.channels,
+        );
+        self.prepare(batch, 1, workspace);
+        self.step(
+            &Sweep {
+                reverse: false,
+                nodes: (node + 1..nodes.len()).collect(),
+                fetched: Vec::new(),
+            },
+            0,
+            inputs,
+            workspace,
+        );
+    }
+
+    /// Makes room in a workspace that has the shapes.
+    fn prepare(&self, batch: usize, steps: usize, workspace: &mut Workspace) {
+        let count = self.network.nodes.len().max(workspace.local.len());
+        workspace.local.resize_with(count, Buffer::default);
+        workspace.memory.resize_with(count, Vec::new);
+        workspace.memory.iter_mut().for_each(Vec::clear);
+        workspace
+            .kept
+            .resize_with(steps.max(workspace.kept.len()), Vec::new);
+        workspace
+            .outputs
+            .resize_with(self.network.outputs.len(), Buffer::default);
+        for (output, &node) in workspace.outputs.iter_mut().zip(&self.network.outputs) {
+            output.reuse(batch * workspace.shapes[node].size());
         }
     }
 
@@ -181,31 +236,22 @@ impl Plan {
         workspace: &mut Workspace,
         mut watch: impl FnMut(&Sweep, usize, &[Vec<f32>]),
     ) {
-        let (network, schedule, inputs) =
-            (&self.network, &self.schedule, &*self.with_derived(inputs));
+        let (network, schedule, inputs) = (
+            &self.network,
+            &self.schedule,
+            &*Groups::with(inputs, &self.derived),
+        );
         let steps = if schedule.streams {
             inputs[0].length().div_ceil(ROWS)
         } else {
             1
         };
         network.shapes(inputs, &mut workspace.shapes);
-        let count = network.nodes.len().max(workspace.local.len());
-        workspace.local.resize_with(count, Buffer::default);
-        workspace.memory.resize_with(count, Vec::new);
-        workspace.memory.iter_mut().for_each(Vec::clear);
+        self.prepare(inputs[0].batch(), steps, workspace);
         edges
             .states
             .iter()
             .for_each(|(node, state)| workspace.memory[*node].clone_from(state));
-        workspace
-            .kept
-            .resize_with(steps.max(workspace.kept.len()), Vec::new);
-        workspace
-            .outputs
-            .resize_with(network.outputs.len(), Buffer::default);
-        for (output, &node) in workspace.outputs.iter_mut().zip(&network.outputs) {
-            output.reuse(inputs[0].batch() * workspace.shapes[node].size());
-        }
         for sweep in &schedule.sweeps {
             for step in (0..steps).map(|step| {
                 if sweep.reverse {

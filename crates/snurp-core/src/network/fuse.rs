@@ -26,7 +26,7 @@ impl Network {
     }
 
     /// How often each node is read, by others or as an output.
-    pub(super) fn readers(&self) -> Vec<usize> {
+    pub(crate) fn readers(&self) -> Vec<usize> {
         let mut readers = vec![0; self.nodes.len()];
         self.nodes
             .iter()

@@ -119,13 +119,15 @@ impl Network {
     /// Multiply-accumulates in convolutions and dense layers for one sequence of the declared
     /// length, padded taps included.
     pub fn multiply_accumulates(&self) -> usize {
-        let products = self
-            .nodes
-            .iter()
-            .filter(|node| node.op.multiplies_weights());
-        products
-            .map(|node| node.shape.length * self.operands[node.weights[0]].len())
-            .sum()
+        self.nodes.iter().map(|node| self.node_cost(node)).sum()
+    }
+
+    pub(crate) fn node_cost(&self, node: &Node) -> usize {
+        if node.op.multiplies_weights() {
+            node.shape.length * self.operands[node.weights[0]].len()
+        } else {
+            0
+        }
     }
 
     /// The number of values that the largest layer gives for one sequence of the declared length.

@@ -1,6 +1,7 @@
 //! Layers that see only symbols become look-ups. An embedding followed by a recurrent layer's input
 //! matrix is a table of five rows, and a first convolution is a sum of one row for every three taps.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use snurp_kernels::Window;
@@ -16,6 +17,7 @@ const MOST_SYMBOLS: usize = 7;
 
 /// An input that is made from a declared one: for each output of a convolution, a row for each
 /// group of its taps.
+#[derive(Clone)]
 pub(crate) struct Groups {
     source: usize,
     pub window: Window,
@@ -24,7 +26,22 @@ pub(crate) struct Groups {
 }
 
 impl Groups {
-    pub(crate) fn input(&self, declared: &[Input]) -> Input {
+    /// So many declared inputs, and then those that these groups make of them.
+    pub(crate) fn with<'a>(
+        inputs: &'a [Input],
+        (declared, derived): &(usize, Vec<Self>),
+    ) -> Cow<'a, [Input]> {
+        if derived.is_empty() {
+            return inputs.into();
+        }
+        inputs[..*declared]
+            .iter()
+            .cloned()
+            .chain(derived.iter().map(|groups| groups.input(inputs)))
+            .collect()
+    }
+
+    fn input(&self, declared: &[Input]) -> Input {
         let (source, window, radix) = (&declared[self.source], self.window, self.radix as u16);
         let (groups, outputs) = (
             window.width.div_ceil(GROUP),

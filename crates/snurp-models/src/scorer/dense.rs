@@ -36,48 +36,34 @@ impl Scorer {
         positions: Positions,
         logits: &mut Logits,
     ) -> Result<()> {
-        // Beside a model with longer tiles, this one still takes its own.
-        for start in stretch.tile.clone().step_by(self.tile_length()) {
-            let tile = start..stretch.tile.end.min(start + self.tile_length());
-            let mut offsets = stretch
-                .wanted
-                .iter()
-                .flat_map(|part| part.start.max(tile.start)..part.end.min(tile.end))
-                .peekable();
-            if offsets.peek().is_none() {
-                continue;
-            }
-            let [first, last] = [
-                (tile.start, SiteKind::Donor),
-                (tile.end, SiteKind::Acceptor),
-            ]
-            .map(|(offset, kind)| offset as isize + labelled_base(kind));
-            self.spare.with(|scratch| -> Result<()> {
-                let outputs = self.predictor.run(
-                    &[input(config, stretch.codes, first..last)],
-                    &mut scratch.workspace,
-                )?;
-                let rows = outputs[0].as_chunks::<CLASSES>().0;
-                for offset in offsets {
-                    let Some(&pair) = stretch.codes.get(offset..).and_then(<[u8]>::first_chunk)
-                    else {
-                        break;
-                    };
-                    for kind in SiteKind::ALL
-                        .into_iter()
-                        .filter(|&kind| positions.admits(kind, pair, true))
+        if stretch.pairs().next().is_none() {
+            return Ok(());
+        }
+        let [first, last] = [
+            (stretch.tile.start, SiteKind::Donor),
+            (stretch.tile.end, SiteKind::Acceptor),
+        ]
+        .map(|(offset, kind)| offset as isize + labelled_base(kind));
+        self.spare.with(|scratch| {
+            let outputs = self.predictor.run(
+                &[input(config, stretch.codes, first..last)],
+                &mut scratch.workspace,
+            )?;
+            let rows = outputs[0].as_chunks::<CLASSES>().0;
+            for (offset, pair) in stretch.pairs() {
+                for kind in SiteKind::ALL
+                    .into_iter()
+                    .filter(|&kind| positions.admits(kind, pair, true))
+                {
+                    let row = &rows[(offset as isize + labelled_base(kind) - first) as usize];
+                    if positions != Positions::Likeliest
+                        || row.iter().all(|&logit| logit <= row[class(kind)])
                     {
-                        let row = &rows[(offset as isize + labelled_base(kind) - first) as usize];
-                        if positions != Positions::Likeliest
-                            || row.iter().all(|&logit| logit <= row[class(kind)])
-                        {
-                            logits.push(offset, kind, class_logit(row, class(kind)));
-                        }
+                        logits.push(offset, kind, class_logit(row, class(kind)));
                     }
                 }
-                Ok(())
-            })?;
-        }
-        Ok(())
+            }
+            Ok(())
+        })
     }
 }

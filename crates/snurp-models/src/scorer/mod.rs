@@ -52,6 +52,17 @@ pub struct Stretch<'a> {
     pub wanted: &'a [Range<usize>],
 }
 
+impl Stretch<'_> {
+    /// The wanted offsets in the tile, each with the two bases that start there.
+    fn pairs(&self) -> impl Iterator<Item = (usize, [u8; 2])> {
+        let offsets = self
+            .wanted
+            .iter()
+            .flat_map(|part| part.start.max(self.tile.start)..part.end.min(self.tile.end));
+        offsets.map_while(|offset| Some((offset, *self.codes.get(offset..)?.first_chunk()?)))
+    }
+}
+
 /// A position's calibrated probability of being a site.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Score {
@@ -154,12 +165,27 @@ impl Scorer {
             Architecture::SnurpNet(config) => self
                 .spare
                 .with(|scratch| self.score_tokens(config, stretch, scratch, &mut logits))?,
-            Architecture::SpliceAi(config) => {
-                self.score_rows(config, stretch, positions, &mut logits)?
-            }
-            _ => self.score_windows(stretch, positions, &mut logits)?,
+            Architecture::SpliceAi(config) => self
+                .own_tiles(stretch)
+                .try_for_each(|part| self.score_rows(config, &part, positions, &mut logits))?,
+            _ => self
+                .own_tiles(stretch)
+                .try_for_each(|part| self.score_windows(&part, positions, &mut logits))?,
         }
         Ok(logits.into_scores())
+    }
+
+    /// Beside a model with longer tiles, this one still takes its own.
+    fn own_tiles<'a>(&self, stretch: &Stretch<'a>) -> impl Iterator<Item = Stretch<'a>> {
+        let length = self.tile_length();
+        stretch
+            .tile
+            .clone()
+            .step_by(length)
+            .map(move |start| Stretch {
+                tile: start..stretch.tile.end.min(start + length),
+                ..*stretch
+            })
     }
 }
 

@@ -2,10 +2,10 @@
 
 use ndarray::Array2;
 use rayon::prelude::*;
-use snurp_core::{Device, Network};
+use snurp_core::{Device, Interiors, Network};
 use snurp_seqio::base::N;
 
-use super::{Logits, Positions, Scorer, Stretch};
+use super::{Logits, Positions, Scorer, Scratch, Stretch};
 use crate::architectures::encode_windows;
 use crate::architectures::head::class_logit;
 use crate::{Error, Result, WindowSpec};
@@ -55,17 +55,21 @@ impl Scorer {
                 codes.len()
             )));
         }
-        self.run_windows(codes.len() / length, |index, window| {
-            window.copy_from_slice(&codes[index * length..][..length])
-        })
+        self.run_windows(
+            codes,
+            &Vec::from_iter((0..codes.len()).step_by(length)),
+            None,
+        )
     }
 
-    /// Log probabilities of `count` windows, which `fill` writes over Ns.
+    /// Log probabilities of the windows that start at `starts` in `codes`.
     fn run_windows(
         &self,
-        count: usize,
-        fill: impl Fn(usize, &mut [u8]) + Sync,
+        codes: &[u8],
+        starts: &[usize],
+        interiors: Option<&Interiors>,
     ) -> Result<Array2<f32>> {
+        let count = starts.len();
         let (spec, architecture) = (self.window()?, &self.card.architecture);
         let batch = self
             .batch
@@ -78,16 +82,24 @@ impl Scorer {
             .par_chunks_mut(batch * spec.classes());
         batches
             .with_max_len(1)
-            .enumerate()
-            .try_for_each(|(number, logs)| {
-                let windows = logs.len() / spec.classes();
-                let mut codes = vec![N; windows * spec.length];
-                (number * batch..)
-                    .zip(codes.chunks_mut(spec.length))
-                    .for_each(|(index, window)| fill(index, window));
-                self.spare.with(|scratch| {
-                    let inputs = encode_windows(&codes, windows);
-                    logs.copy_from_slice(self.predictor.run(&inputs, &mut scratch.workspace)?[0]);
+            .zip(starts.par_chunks(batch))
+            .try_for_each(|(logs, starts)| {
+                self.spare.with(|Scratch { workspace, .. }| {
+                    let outputs = match interiors {
+                        Some(interiors) => {
+                            self.predictor
+                                .run_windows((codes, interiors), starts, workspace)?
+                        }
+                        None => {
+                            let windows: Vec<_> = starts
+                                .iter()
+                                .map(|&start| &codes[start..][..spec.length])
+                                .collect();
+                            self.predictor
+                                .run(&encode_windows(&windows.concat(), starts.len()), workspace)?
+                        }
+                    };
+                    logs.copy_from_slice(outputs[0]);
                     logs.chunks_mut(spec.classes())
                         .for_each(|logits| architecture.head().log_probabilities(logits));
                     Ok::<_, Error>(())
@@ -102,12 +114,9 @@ impl Scorer {
         positions: Positions,
         logits: &mut Logits,
     ) -> Result<()> {
-        let (spec, codes) = (self.window()?, stretch.codes);
+        let (spec, Stretch { codes, tile, .. }) = (self.window()?, stretch);
         let mut sites = Vec::new();
-        for offset in stretch.wanted.iter().cloned().flatten() {
-            let Some(&pair) = codes.get(offset..).and_then(<[u8]>::first_chunk) else {
-                break;
-            };
+        for (offset, pair) in stretch.pairs() {
             let classes = spec
                 .kinds
                 .iter()
@@ -117,7 +126,7 @@ impl Scorer {
                 (
                     offset,
                     class,
-                    offset as isize - spec.offsets[kind.index()] as isize,
+                    offset + spec.length - spec.offsets[kind.index()] - tile.start,
                 )
             }));
         }
@@ -125,14 +134,19 @@ impl Scorer {
         let mut starts: Vec<_> = sites.iter().map(|site| site.2).collect();
         starts.sort_unstable();
         starts.dedup();
-        let logs = self.run_windows(starts.len(), |index, window| {
-            let start = starts[index];
-            let known = &codes[start.max(0) as usize..];
-            window[(-start).max(0) as usize..]
-                .iter_mut()
-                .zip(known)
-                .for_each(|(base, &code)| *base = code);
-        })?;
+        // All that the tile's windows read, so that nothing depends on which of them are wanted.
+        let places = tile.start as isize - spec.length as isize..(tile.end + spec.length) as isize;
+        let padded: Vec<_> = places
+            .map(|place| codes.get(place as usize).map_or(N, |&code| code.min(N)))
+            .collect();
+        let shares = !starts.is_empty() && tile.len() > 2 * spec.length;
+        let interiors = shares
+            .then(|| {
+                self.spare
+                    .with(|scratch| self.predictor.interiors(&padded, &mut scratch.workspace))
+            })
+            .flatten();
+        let logs = self.run_windows(&padded, &starts, interiors.as_ref())?;
         for (offset, class, start) in sites {
             let window = starts.partition_point(|&other| other < start);
             if positions != Positions::Likeliest

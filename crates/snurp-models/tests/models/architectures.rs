@@ -203,3 +203,48 @@ fn a_windows_probabilities_do_not_depend_on_its_batch() {
         );
     }
 }
+
+#[test]
+fn windows_that_share_their_interiors_score_as_they_do_alone() {
+    let cards = [261, 401, 1001].map(|length| with_window("deep-splicer", length, &SiteKind::ALL));
+    for card in cards.into_iter().chain([published("splicerover")]) {
+        let weights = Parity::settled_weights(
+            &card.network(Purpose::Train).unwrap(),
+            &card.random_inputs(8, 0),
+            1,
+        )
+        .unwrap();
+        let (spec, model) = (
+            card.window.clone().unwrap(),
+            Model::with_weights(card, weights).unwrap(),
+        );
+        let predictor =
+            snurp_core::Predictor::new(model.network(), model.weights(), Device::Cpu).unwrap();
+        let (mut codes, mut workspace) = (vec![0; spec.length + 100], Default::default());
+        crate::excerpt().read(snurp_seqio::Strand::Forward, -20, &mut codes);
+        let (interiors, starts) = (
+            predictor.interiors(&codes, &mut workspace).unwrap(),
+            Vec::from_iter(0..=100),
+        );
+        let shared = predictor
+            .run_windows((&codes, &interiors), &starts, &mut workspace)
+            .unwrap()
+            .concat();
+        let windows = snurp_models::architectures::encode_windows(
+            &Vec::from_iter(codes.windows(spec.length)).concat(),
+            starts.len(),
+        );
+        let alone = predictor.run(&windows, &mut workspace).unwrap().concat();
+        assert!(
+            shared.len() == alone.len()
+                && alone.iter().any(|logit| (logit - alone[0]).abs() > 0.01)
+        );
+        assert!(
+            shared
+                .iter()
+                .zip(alone)
+                .all(|(shared, alone)| (shared - alone).abs() < 1e-4),
+            "{spec}"
+        );
+    }
+}
