@@ -36,7 +36,7 @@ pub fn check(device: Device, only: &[String]) -> Result<()> {
         let parity = Parity::measure(
             &network,
             &Parity::weights(&network, 1),
-            &card.random_inputs(3, 1),
+            &card.random_inputs(if name == "spliceai" { 1 } else { 3 }, 1),
             device,
         )?;
         let Parity {

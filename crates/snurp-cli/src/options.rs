@@ -43,7 +43,7 @@ pub struct Models {
 }
 
 pub fn open_models(names: &[PathBuf]) -> Result<Vec<Model>> {
-    let models: Vec<_> = names.par_iter().map(Model::open).collect();
+    let models: Vec<_> = names.par_iter().map(snurp::open_model).collect();
     Ok(models.into_iter().collect::<Result<_, _>>()?)
 }
 

@@ -12,7 +12,8 @@ pub struct BuiltIn {
     pub name: &'static str,
     /// What it is for, in a few words.
     pub summary: &'static str,
-    bytes: &'static [u8],
+    /// Its model file.
+    pub bytes: &'static [u8],
 }
 
 /// Every built-in model.

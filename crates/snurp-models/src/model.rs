@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use snurp_core::{Network, Parameter};
 
-use crate::{Architecture, BUILT_IN, Card, Error, Purpose, Result, file};
+use crate::{Architecture, BUILT_IN, BuiltIn, Card, Error, Purpose, Result, file};
 
 /// An architecture with its weights and its [`Card`].
 #[derive(Clone, Debug)]
@@ -21,9 +21,14 @@ pub struct Model {
 impl Model {
     /// A built-in model by name, or else a model file.
     pub fn open(name: impl AsRef<Path>) -> Result<Self> {
+        Self::open_among(name, BUILT_IN)
+    }
+
+    /// The same, with another list of built-in models.
+    pub fn open_among(name: impl AsRef<Path>, built_in: &[BuiltIn]) -> Result<Self> {
         let path = name.as_ref();
         let name = path.display().to_string();
-        if let Some(built_in) = BUILT_IN.iter().find(|built_in| built_in.name == name) {
+        if let Some(built_in) = built_in.iter().find(|built_in| built_in.name == name) {
             return built_in.load();
         }
         match (file::read(path), Architecture::named(&name)) {
@@ -37,7 +42,7 @@ impl Model {
                 Err(Error::Untrained { name, data })
             }
             (Err(cause), _) if cause.kind() == ErrorKind::NotFound => {
-                let known: Vec<_> = BUILT_IN.iter().map(|built_in| built_in.name).collect();
+                let known: Vec<_> = built_in.iter().map(|built_in| built_in.name).collect();
                 Err(Error::Unknown {
                     name,
                     known: known.join(", "),

@@ -20,13 +20,16 @@
 //! | `interpret` | the module `interpret`, with all that `plot` adds |
 //! | `plot` | the modules `plot` and `report` |
 //! | `foreign` | reading the checkpoints of SpliceAI, OpenSpliceAI and Deep Splicer |
+//! | `zoo` | the papers' trained models, for [`open_model`] |
 //! | `bigwig` | writing bigWig tracks |
 //! | `cuda` | [`Device::Cuda`] |
 //! | `wgpu` | [`Device::Wgpu`] |
 
+mod built_in;
 #[cfg(feature = "plot")]
 pub mod report;
 
+pub use built_in::{built_in, open_model};
 pub use snurp_core::Device;
 #[cfg(any(feature = "train", feature = "interpret"))]
 pub use snurp_datasets as datasets;

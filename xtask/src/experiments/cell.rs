@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use indicatif::HumanCount;
 use serde::Serialize;
 use serde_json::json;
@@ -157,8 +157,15 @@ pub fn published(
         ("architecture".into(), architecture.into()),
         ("training".into(), training.clone().into()),
     ]);
-    let run =
-        RecipeFile::parse(&toml::to_string(&file)?, name, |path| path.into())?.run(default)?;
+    let run = RecipeFile::parse(&toml::to_string(&file)?, name, |path| path.into())
+        .and_then(|file| file.run(default));
+    // The error's own line is of the text made above, which nobody sees.
+    let run = run.map_err(|error| {
+        anyhow!(
+            "{}",
+            error.to_string().split_once(": ").unwrap_or_default().1
+        )
+    })?;
     ensure!(
         !matches!(run.recipe.length, Length::Minutes(_)),
         "`minutes` depend on the machine's load; give steps or epochs"

@@ -21,9 +21,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use snurp::Device;
+use snurp::seqio::shard::Shard;
 
 use self::cell::Cell;
 use self::job::Job;
@@ -67,8 +68,8 @@ pub struct Experiment {
     #[arg(long, value_name = "PATTERN")]
     only: Vec<String>,
     /// Only every Nth cell from the Ith, counted from 1, for a job array
-    #[arg(long, value_name = "I/N", value_parser = shard)]
-    shard: Option<(usize, usize)>,
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     /// Run nothing, and list each cell with its seed, its budget and its state
     #[arg(long)]
     list: bool,
@@ -79,15 +80,6 @@ pub struct Experiment {
     compute: Compute,
     #[command(flatten)]
     folders: Folders,
-}
-
-fn shard(text: &str) -> Result<(usize, usize)> {
-    let numbers = text
-        .split_once('/')
-        .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-    numbers
-        .filter(|(index, count)| (1..=*count).contains(index))
-        .context("give I/N, with I from 1 to N")
 }
 
 fn commit() -> Option<String> {
@@ -136,11 +128,15 @@ impl Experiment {
         cells.retain(|cell| {
             patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, &cell.name))
         });
-        let (index, count) = self.shard.unwrap_or((1, 1));
+        let shard = self.shard.unwrap_or(Shard::WHOLE);
         let seeded = cells
             .into_iter()
             .flat_map(|cell| cell.seeds.iter().map(move |&seed| (cell, seed)));
-        Ok(seeded.skip(index - 1).step_by(count).collect())
+        Ok(seeded
+            .enumerate()
+            .filter(|(place, _)| shard.is_dealt(*place))
+            .map(|(_, cell)| cell)
+            .collect())
     }
 
     pub fn run(&self, data: Option<&Path>) -> Result<()> {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::{Value, json};
 use snurp::Model;
-use snurp::models::{Architecture, BUILT_IN, Card, Purpose};
+use snurp::models::{Architecture, Card, Purpose};
 use snurp::seqio::Output;
 
 /// List or describe models and architectures
@@ -22,9 +22,10 @@ pub struct List {
 
 impl List {
     pub fn run(&self) -> Result<()> {
+        let built_in = snurp::built_in();
         let description = match &self.name {
             None => {
-                let models = BUILT_IN
+                let models = built_in
                     .iter()
                     .map(|built_in| Ok(model(built_in.name, built_in.summary, &built_in.load()?)));
                 let architectures = Architecture::all().into_iter().map(architecture);
@@ -32,13 +33,13 @@ impl List {
             }
             Some(path) => {
                 let name = path.display().to_string();
-                let summary = BUILT_IN
+                let summary = built_in
                     .iter()
                     .find(|built_in| built_in.name == name)
                     .map_or("a model file", |built_in| built_in.summary);
                 match Architecture::named(&name) {
                     Ok(named) if !path.is_file() => architecture(named)?,
-                    _ => model(&name, summary, &Model::open(path)?),
+                    _ => model(&name, summary, &snurp::open_model(path)?),
                 }
             }
         };
@@ -98,7 +99,7 @@ fn write_list(output: &mut impl Write, lists: &Value) -> std::io::Result<()> {
         for entry in lists[key].as_array().into_iter().flatten() {
             let [name, parameters, summary] =
                 ["name", "parameters", "summary"].map(|field| text(&entry[field]));
-            writeln!(output, "  {name:<15} {parameters:>9} parameters  {summary}")?;
+            writeln!(output, "  {name:<18} {parameters:>9} parameters  {summary}")?;
         }
     }
     Ok(())

@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Result, bail, ensure};
 use clap::{ArgGroup, Args};
 use rayon::prelude::*;
-use snurp::Model;
 use snurp::datasets::windows::{Dataset, Protocol};
 use snurp::models::Architecture;
 use snurp::train::genomes::{self, SourceFiles};
 use snurp::train::{Event, Length, Observer, RecipeFile, Run, windows};
+use snurp::{Model, open_model};
 
 use crate::options::{Compute, create_output, one_for_each_genome};
 use crate::pages::Pages;
@@ -72,7 +72,7 @@ pub struct Train {
     #[arg(long, value_name = "NAME", help_heading = "Training")]
     arch: Option<String>,
 
-    /// Start from this model's weights
+    /// Start from this model's weights; SnurpNet then takes 1,000 gentle steps by default
     #[arg(long, value_name = "MODEL", help_heading = "Training")]
     init: Option<PathBuf>,
 
@@ -156,7 +156,7 @@ impl Train {
     }
 
     fn settings(&self, recipe_file: &RecipeFile, dataset: Option<&Dataset>) -> Result<Run> {
-        let init = self.init.as_deref().map(Model::open).transpose()?;
+        let init = self.init.as_deref().map(open_model).transpose()?;
         let mut recipe_file = recipe_file.clone();
         let inherited = init.as_ref().map(|init| init.card.architecture.clone());
         let configured = recipe_file.architecture.take().or(inherited);
@@ -172,7 +172,10 @@ impl Train {
                 protocol => Architecture::named(protocol.map_or("snurpnet", Protocol::name))?,
             },
         };
-        let mut run = recipe_file.run(architecture)?;
+        let mut run = match init {
+            Some(init) => recipe_file.run_from(architecture, init)?,
+            None => recipe_file.run(architecture)?,
+        };
         let length = self
             .steps
             .map(Length::Steps)
@@ -185,7 +188,6 @@ impl Train {
         Ok(Run {
             seed: self.seed.unwrap_or(run.seed),
             device: self.compute.device,
-            init,
             checkpoint,
             resume: self.resume,
             ..run

@@ -31,13 +31,13 @@ struct Program {
 
 impl Program {
     /// Gradients go back as far as the node `last`.
-    fn new(network: Network, weights: &[f32], last: usize) -> Result<Self> {
+    fn new(network: Network, weights: &[f32], last: usize, uses: Uses) -> Result<Self> {
         let (operands, mut wanted) = (network.gather(weights)?, Vec::new());
         for (index, node) in network.nodes.iter().enumerate() {
             wanted.push(index == last || node.reads().any(|read| wanted[read]));
         }
         Ok(Self {
-            kernels: network.kernels(&operands, Uses::Many),
+            kernels: network.kernels(&operands, uses),
             network,
             operands,
             wanted,

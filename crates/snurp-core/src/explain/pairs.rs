@@ -10,7 +10,7 @@ use snurp_kernels::{Activation, Finish, Window, channels};
 
 use super::{Program, Trace};
 use crate::interpret::tape::Tape;
-use crate::ops::Op;
+use crate::ops::{Op, Uses};
 use crate::{Error, Input, Network, Result};
 
 /// Below this change in its input, a non-linearity passes its gradient.
@@ -34,7 +34,8 @@ impl Pairs {
     /// Fails as [`Pairs::check`] does.
     pub fn new(network: &Network, weights: &[f32]) -> Result<Self> {
         Self::check(network)?;
-        Program::new(network.clone(), weights, 0).map(Self)
+        // The rules divide by small differences, over which a Fourier transform would spread its rounding.
+        Program::new(network.clone(), weights, 0, Uses::Several).map(Self)
     }
 
     /// Fails for a network with a recurrent layer or a scan, whose insides the rules cannot see.

@@ -1,6 +1,7 @@
 //! One layer's values, and the gradient that reaches them.
 
 use super::{Program, Trace};
+use crate::ops::Uses;
 use crate::{Error, Input, Mode, Network, Result};
 
 /// A network that lets one named layer be read. Threads may share one.
@@ -55,7 +56,7 @@ impl Tap {
         network.outputs = vec![network.outputs[0], node];
         let network = network.fused(Mode::Inference);
         let node = network.outputs[1];
-        Program::new(network, weights, node).map(Self)
+        Program::new(network, weights, node, Uses::Many).map(Self)
     }
 
     /// Runs forward, lets `target` turn the output into its gradient, and runs back to the layer.

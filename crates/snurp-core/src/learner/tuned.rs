@@ -81,7 +81,7 @@ impl Engine for Tuned {
         let uses = if self.has_norm() && rayon::current_num_threads() <= 4 {
             Uses::OnePass
         } else {
-            Uses::OneStep
+            Uses::Several
         };
         self.kernels = self.network.kernels(&self.operands, uses);
         Ok(())

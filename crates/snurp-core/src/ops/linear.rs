@@ -112,7 +112,7 @@ impl Dense {
         dense.kernel = match (uses, dense.weights[0].len()) {
             (Uses::OnePass, LARGE..) => None,
             // Packing a large matrix for the way back would hold every thread up later.
-            (Uses::OneStep, size) if size > 2 * LARGE => {
+            (Uses::Several, size) if size > 2 * LARGE => {
                 let (kernel, transposed) = rayon::join(
                     || dense.packed(),
                     || Transposed::new(&dense.widths, outputs, &dense.weights[0]),

@@ -104,8 +104,8 @@ pub(crate) struct Backward<'a, 'b> {
 pub(crate) enum Uses {
     /// They are fixed.
     Many,
-    /// For one training step, a few sequences at a time.
-    OneStep,
+    /// A few times, as in a training step that takes some sequences at a time.
+    Several,
     /// Once forward and once back on each thread.
     OnePass,
 }

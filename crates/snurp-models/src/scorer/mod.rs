@@ -7,6 +7,7 @@ mod tokens;
 mod windows;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use snurp_core::{Activation, Device, Predictor, Remembered, Spares, Workspace};
 use snurp_metrics::Calibration;
@@ -88,8 +89,8 @@ pub struct Scorer {
     predictor: Predictor,
     /// Windows to classify at a time.
     batch: usize,
-    spare: Spares<Scratch>,
-    remembered: Spares<Remembered>,
+    spare: Arc<Spares<Scratch>>,
+    remembered: Arc<Spares<Remembered>>,
 }
 
 impl Scorer {
@@ -99,9 +100,14 @@ impl Scorer {
             card: model.card.clone(),
             predictor: Predictor::new(model.network(), model.weights(), device)?,
             batch: windows::batch_size(model.network(), device),
-            spare: Spares::default(),
-            remembered: Spares::default(),
+            spare: Arc::default(),
+            remembered: Arc::default(),
         })
+    }
+
+    /// Makes the two reuse one another's working memory, so that an ensemble takes no more than one model.
+    pub fn share_memory(&mut self, other: &Self) {
+        (self.spare, self.remembered) = (other.spare.clone(), other.remembered.clone());
     }
 
     /// The model's card.

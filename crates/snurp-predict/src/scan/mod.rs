@@ -69,13 +69,19 @@ pub struct Scanner {
 impl Scanner {
     /// A site's probability is the mean over the models that score its kind.
     pub fn new(models: &[Model], device: Device) -> Result<Self> {
-        if models.is_empty() {
-            return Err(Error::Request("a scan needs at least one model".into()));
-        }
-        let scorers = models.iter().map(|model| Scorer::new(model, device));
+        let mut scorers: Vec<_> = models
+            .iter()
+            .map(|model| Scorer::new(model, device))
+            .collect::<snurp_models::Result<_>>()?;
+        let (first, others) = scorers
+            .split_first_mut()
+            .ok_or_else(|| Error::Request("a scan needs at least one model".into()))?;
+        others
+            .iter_mut()
+            .for_each(|other| other.share_memory(first));
         Ok(Self {
+            scorers,
             checksums: Vec::from_iter(models.iter().map(Model::checksum)).join("+"),
-            scorers: scorers.collect::<snurp_models::Result<_>>()?,
         })
     }
 

@@ -52,6 +52,11 @@ impl Shard {
         self.number == 1
     }
 
+    /// Whether it gets the thing at this place, when things are dealt to the shards in turn.
+    pub fn is_dealt(self, place: usize) -> bool {
+        place % self.count as usize + 1 == self.number as usize
+    }
+
     /// Its share of `total` things in a row.
     pub fn part(self, total: u64) -> Range<u64> {
         let end_of =

@@ -1,9 +1,11 @@
 //! A TOML file that lists a run's sources, and changes its settings.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
-use snurp_models::Architecture;
+use snurp_models::{Architecture, Model};
+use toml::Spanned;
 
 use crate::genomes::SourceFiles;
 use crate::{Error, Recipe, Result, Run};
@@ -35,9 +37,11 @@ pub struct RecipeFile {
     #[serde(rename = "source")]
     pub sources: Vec<SourceFiles>,
     /// Fields of the architecture's [`Recipe`] to replace.
-    training: toml::Table,
+    training: BTreeMap<Spanned<String>, toml::Value>,
     #[serde(skip)]
     file: String,
+    #[serde(skip)]
+    text: String,
 }
 
 impl RecipeFile {
@@ -57,14 +61,14 @@ impl RecipeFile {
         locate: impl Fn(&Path) -> std::path::PathBuf,
     ) -> Result<Self> {
         let mut parsed: Self = toml::from_str(text).map_err(|error| {
-            let line = 1 + text
-                .bytes()
-                .take(error.span().map_or(0, |span| span.start))
-                .filter(|&byte| byte == b'\n')
-                .count();
-            Error::Unsuited(format!("{name}:{line}: {}", error.message()))
+            blame(
+                name,
+                text,
+                error.span().map_or(0, |span| span.start),
+                error.message(),
+            )
         })?;
-        parsed.file = name.into();
+        (parsed.file, parsed.text) = (name.into(), text.into());
         for source in &mut parsed.sources {
             let paths = [&mut source.genome, &mut source.annotation]
                 .into_iter()
@@ -77,23 +81,47 @@ impl RecipeFile {
 
     /// The run that the file describes, for `architecture` if it names none.
     pub fn run(&self, architecture: Architecture) -> Result<Run> {
+        self.applied(Run::new(self.architecture.clone().unwrap_or(architecture)))
+    }
+
+    /// The same, for a run that starts from `init`, and so from [`Recipe::for_fine_tuning`].
+    pub fn run_from(&self, architecture: Architecture, init: Model) -> Result<Run> {
         let run = Run::new(self.architecture.clone().unwrap_or(architecture));
-        let blame =
-            |message: &str| Error::Unsuited(format!("{}: in [training]: {message}", self.file));
-        let mut fields =
-            toml::Table::try_from(&run.recipe).map_err(|error| blame(&error.to_string()))?;
+        self.applied(Run {
+            recipe: Recipe::for_fine_tuning(&run.architecture),
+            init: Some(init),
+            ..run
+        })
+    }
+
+    fn applied(&self, mut run: Run) -> Result<Run> {
         if self.training.contains_key("rate") || self.training.contains_key("schedule") {
-            fields.remove("members");
+            run.recipe.members.clear();
         }
-        fields.extend(self.training.clone());
-        let recipe: Recipe = fields
-            .try_into()
-            .map_err(|error: toml::de::Error| blame(error.message()))?;
+        // A key at a time, so that a fault has its line.
+        for (key, value) in &self.training {
+            let at_fault = |message: &str| blame(&self.file, &self.text, key.span().start, message);
+            let mut fields =
+                toml::Table::try_from(&run.recipe).map_err(|error| at_fault(&error.to_string()))?;
+            fields.insert(key.get_ref().clone(), value.clone());
+            run.recipe = fields
+                .try_into()
+                .map_err(|error: toml::de::Error| at_fault(error.message()))?;
+        }
         Ok(Run {
-            recipe,
             seed: self.seed.unwrap_or(run.seed),
             licence: self.licence.clone(),
             ..run
         })
     }
+}
+
+/// An error on the line that holds a byte of `text`.
+fn blame(file: &str, text: &str, byte: usize, message: &str) -> Error {
+    let line = 1 + text
+        .bytes()
+        .take(byte)
+        .filter(|&byte| byte == b'\n')
+        .count();
+    Error::Unsuited(format!("{file}:{line}: {message}"))
 }

@@ -5,6 +5,20 @@ use snurp_models::Architecture;
 use super::{Keep, Length, Method, Patience, Recipe, Schedule};
 
 impl Recipe {
+    /// The recipe for going on from a trained model. SnurpNet's is short and gentle, since its full
+    /// one would learn a few hundred genes by heart; any other is the architecture's own.
+    pub fn for_fine_tuning(architecture: &Architecture) -> Self {
+        let own = Self::for_architecture(architecture);
+        match architecture {
+            Architecture::SnurpNet(_) => Self {
+                length: Length::Steps(1000),
+                rate: 0.001,
+                ..own
+            },
+            _ => own,
+        }
+    }
+
     /// The architecture's own recipe. What its paper leaves unsaid is Keras's default.
     pub fn for_architecture(architecture: &Architecture) -> Self {
         let keras = |epochs| Self {

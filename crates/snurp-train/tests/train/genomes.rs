@@ -63,6 +63,33 @@ fn a_recipe_file_changes_only_what_it_names_and_a_mistyped_key_has_its_line() {
         message.starts_with("r.toml:3: unknown field `genom`"),
         "{message}"
     );
+    let message = parse("[training]\nrate = 0.1\nbach = 3")
+        .unwrap()
+        .run(run("snurpnet", 1).architecture)
+        .unwrap_err()
+        .to_string();
+    assert!(
+        message.starts_with("r.toml:3: unknown field `bach`"),
+        "{message}"
+    );
+}
+
+#[test]
+fn fine_tuning_is_short_and_gentle_unless_the_file_says_otherwise() {
+    let init = Model::open("eukaryote").unwrap();
+    let file = RecipeFile::parse("[training]\nlength = { steps = 7 }", "r.toml", |path| {
+        path.into()
+    })
+    .unwrap();
+    let [default, told] = [RecipeFile::default(), file].map(|file| {
+        file.run_from(init.card.architecture.clone(), init.clone())
+            .unwrap()
+            .recipe
+    });
+    assert_eq!(
+        [(default.length, default.rate), (told.length, told.rate)],
+        [(Length::Steps(1000), 0.001), (Length::Steps(7), 0.001)]
+    );
 }
 
 #[test]

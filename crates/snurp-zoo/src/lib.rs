@@ -1,0 +1,26 @@
+//! The model files that snurp's `zoo` feature compiles in. `snurp::open_model` opens them by name.
+
+/// A model file.
+#[derive(Clone, Copy, Debug)]
+pub struct File {
+    /// The model's name.
+    pub name: &'static str,
+    /// What it is for, in a few words.
+    pub summary: &'static str,
+    /// Its bytes.
+    pub bytes: &'static [u8],
+}
+
+/// Every model.
+pub const MODELS: &[File] = &[
+    File {
+        name: "deep-splicer-human",
+        summary: "Deep Splicer, trained by its paper's recipe on human windows",
+        bytes: include_bytes!("../models/deep-splicer-human.safetensors"),
+    },
+    File {
+        name: "bilstm-gru-cparvum",
+        summary: "BiLSTM-GRU, trained by its paper's recipe on C. parvum's annotated sites",
+        bytes: include_bytes!("../models/bilstm-gru-cparvum.safetensors"),
+    },
+];
