@@ -45,9 +45,10 @@ pub use device::Device;
 pub use error::{Error, Result};
 pub use input::Input;
 pub use interpret::Mode;
+pub use interpret::carried::{Carried, Edges};
 pub use interpret::cone::{Remembered, Splice};
 pub use interpret::overlap::Interiors;
-pub use interpret::plan::{Carried, Edges, Workspace};
+pub use interpret::plan::Workspace;
 #[cfg(feature = "autodiff")]
 pub use learner::{Gradients, Learner, Loss};
 pub use network::{Init, Layers, Network, Parameter, Role, Source, Tensor, Weight};

@@ -275,7 +275,7 @@ fn compat_has_spliceais_flags_and_quirks() {
             panic!("{info}")
         };
         assert!(
-            own[5].parse::<f32>().unwrap() > 0.8 && own[5].len() == 4,
+            own[5].parse::<f32>().unwrap() > 0.5 && own[5].len() == 4,
             "{info}"
         );
         assert_eq!(

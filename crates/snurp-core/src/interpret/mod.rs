@@ -1,5 +1,6 @@
 //! The ways to run a recorded network.
 
+pub(crate) mod carried;
 pub(crate) mod cone;
 pub(crate) mod overlap;
 pub(crate) mod plain;

@@ -206,7 +206,7 @@ fn a_windows_probabilities_do_not_depend_on_its_batch() {
 
 #[test]
 fn windows_that_share_their_interiors_score_as_they_do_alone() {
-    let cards = [261, 401, 1001].map(|length| with_window("deep-splicer", length, &SiteKind::ALL));
+    let cards = [401, 406, 1001].map(|length| with_window("deep-splicer", length, &SiteKind::ALL));
     for card in cards.into_iter().chain([published("splicerover")]) {
         let weights = Parity::settled_weights(
             &card.network(Purpose::Train).unwrap(),
