@@ -55,14 +55,34 @@ pub(super) fn plain_conv<B: Backend>(args: &Plain<B>, window: Window) -> Tensor<
             ]),
         );
     }
+    // Nor are those of a dilated one to be trusted, so each residue class becomes a sequence.
+    let (dilation, rows) = (window.dilation, used.div_ceil(window.dilation));
+    let lines = Tensor::cat(
+        [Some(x), zeros((rows * dilation - used) as isize)]
+            .into_iter()
+            .flatten()
+            .collect(),
+        1,
+    );
+    let lines = lines
+        .reshape([batch, rows, dilation * inputs])
+        .swap_dims(1, 2)
+        .reshape([batch * dilation, inputs, rows]);
     let kernel = args.weights[0]
         .clone()
         .reshape([window.width, inputs, args.channels])
         .swap_dims(0, 2);
-    let options = ConvOptions::new([1], [0], [window.dilation], 1);
+    let rows = rows + 1 - window.width;
+    let y = conv1d(lines, kernel, None, ConvOptions::new([1], [0], [1], 1)).reshape([
+        batch,
+        dilation * args.channels,
+        rows,
+    ]);
     add_bias(
         args,
-        conv1d(x.swap_dims(1, 2), kernel, None, options).swap_dims(1, 2),
+        y.swap_dims(1, 2)
+            .reshape([batch, rows * dilation, args.channels])
+            .narrow(1, 0, window.outputs(length)),
     )
 }
 
