@@ -7,6 +7,12 @@ use anyhow::{Result, bail};
 use snurp::seqio::AnnotatedGenome;
 use snurp::train::Event;
 
+/// The manual's programs are tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;
+
 /// Training is faster with an allocator that keeps large buffers.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

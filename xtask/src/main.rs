@@ -3,10 +3,12 @@
 mod built_in;
 mod experiments;
 mod gpu_bundle;
+mod measure;
 mod ncbi;
 mod parity;
 mod peers;
 mod pseudogenes;
+mod scale;
 mod tools;
 mod variants;
 
@@ -58,7 +60,9 @@ enum Command {
     Peers(peers::Peers),
     /// Time `snurp variants` beside the spliceai command, and measure the models on MFASS
     Variants(variants::Variants),
-    /// Run a program for `peers`, and print its time and memory
+    /// Time every command on small and large inputs, and write docs/limits.md
+    Scale(scale::Scale),
+    /// Run a program, and print its time and memory
     #[command(hide = true)]
     Measure {
         program: OsString,
@@ -125,7 +129,8 @@ fn main() -> Result<()> {
         Command::TrainModel { name } => built_in::train(name, cli.data()?)?,
         Command::Peers(peers) => peers.run(cli.data.as_deref())?,
         Command::Variants(variants) => variants.run(cli.data()?)?,
-        Command::Measure { program, arguments } => peers::measure(program, arguments)?,
+        Command::Scale(scale) => scale.run()?,
+        Command::Measure { program, arguments } => measure::print(program, arguments)?,
         Command::Parity { device, only } => parity::check(*device, only)?,
         Command::GpuBundle { device, output } => gpu_bundle::write(*device, output)?,
         Command::Pseudogenes { output } => {

@@ -1,6 +1,6 @@
 //! The machine, and running other programs on it, cargo among them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -47,4 +47,30 @@ pub fn processor(field: &str) -> Option<String> {
     fields
         .find(|(key, _)| key.trim() == field)
         .map(|(_, value)| value.trim().into())
+}
+
+/// Replaces the part of a page of the manual that `task` writes.
+pub fn write_page(page: &str, task: &str, tables: &str) -> Result<()> {
+    let (opening, closing) = (
+        format!("<!-- cargo xtask {task} writes from here -->\n"),
+        "<!-- to here -->\n",
+    );
+    let path = workspace().join("docs").join(page);
+    let text = std::fs::read_to_string(&path).with_context(|| path.display().to_string())?;
+    let parts = text
+        .split_once(&opening)
+        .and_then(|(before, rest)| Some((before, rest.split_once(closing)?.1)));
+    let (before, after) = parts.with_context(|| format!("{} lacks its markers", path.display()))?;
+    Ok(std::fs::write(
+        path,
+        [before, &opening, tables, closing, after].concat(),
+    )?)
+}
+
+/// The `snurp` command: the one given, or else one built now.
+pub fn snurp(given: Option<&Path>, device: Device) -> Result<PathBuf> {
+    match given {
+        Some(path) => Ok(std::path::absolute(path)?),
+        None => Ok(build(&["snurp-cli"], device)?.join("snurp")),
+    }
 }

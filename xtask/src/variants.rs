@@ -13,7 +13,7 @@ use snurp::Device;
 use snurp::metrics::{Curves, Ranking};
 use snurp::seqio::{AnnotatedGenome, Contig, Strand, Transcript, base, vcf};
 
-use crate::tools::{build, run};
+use crate::tools::{run, snurp};
 
 /// Variants that the peer is timed on. It takes as long over each, wherever the others lie.
 const FEW: usize = 20;
@@ -42,10 +42,7 @@ struct Bench {
 impl Variants {
     /// Prints the tables of docs/variants.md. Both sides use every core.
     pub fn run(&self, data: &Path) -> Result<()> {
-        let snurp = self.snurp.clone().map_or_else(
-            || build(&["snurp-cli"], Device::Cpu).map(|folder| folder.join("snurp")),
-            Ok,
-        )?;
+        let snurp = snurp(self.snurp.as_deref(), Device::Cpu)?;
         let bench = Bench {
             folder: tempfile::tempdir()?,
             snurp,

@@ -22,6 +22,10 @@
 //! ```
 
 #![cfg_attr(
+    not(test),
+    warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
+#![cfg_attr(
     not(feature = "autodiff"),
     allow(dead_code, reason = "every kernel has a backward half")
 )]
@@ -31,7 +35,7 @@ mod error;
 #[cfg(feature = "autodiff")]
 pub mod explain;
 mod input;
-mod interpret;
+mod interpreters;
 #[cfg(feature = "autodiff")]
 mod learner;
 mod network;
@@ -44,17 +48,16 @@ mod spares;
 pub use device::Device;
 pub use error::{Error, Result};
 pub use input::Input;
-pub use interpret::Mode;
-pub use interpret::carried::{Carried, Edges};
-pub use interpret::cone::{Remembered, Splice};
-pub use interpret::overlap::Interiors;
-pub use interpret::plan::Workspace;
+pub use interpreters::Mode;
+pub use interpreters::carried::{Carried, Edges};
+pub use interpreters::cone::{Remembered, Splice};
+pub use interpreters::plan::Workspace;
 #[cfg(feature = "autodiff")]
 pub use learner::{Gradients, Learner, Loss};
 pub use network::{Init, Layers, Network, Parameter, Role, Source, Tensor, Weight};
 #[cfg(feature = "autodiff")]
 pub use parity::Parity;
-pub use predictor::Predictor;
+pub use predictor::{Overlapping, Predictor};
 pub use snurp_kernels::pool::Reduce;
 pub use snurp_kernels::{Activation, Cell, Isa, Window};
 pub use spares::Spares;

@@ -7,13 +7,12 @@ use burn::tensor::backend::Backend;
 use snurp_kernels::Buffer;
 
 use crate::device::OnBackend;
-use crate::interpret::cone::Memory;
-use crate::interpret::overlap::Overlap;
-use crate::interpret::plain;
-use crate::interpret::plan::Plan;
+use crate::interpreters::cone::Memory;
+use crate::interpreters::overlap::{Interiors, Overlap};
+use crate::interpreters::plain;
+use crate::interpreters::plan::Plan;
 use crate::{
-    Carried, Device, Edges, Error, Input, Interiors, Mode, Network, Remembered, Result, Splice,
-    Workspace,
+    Carried, Device, Edges, Error, Input, Mode, Network, Remembered, Result, Splice, Workspace,
 };
 
 type Run = Box<dyn Fn(&[Input]) -> Vec<Vec<f32>> + Send + Sync>;
@@ -108,24 +107,22 @@ impl Predictor {
         finite(workspace)
     }
 
-    /// What the windows of one sequence of symbols have in common; `None` if that would save little,
-    /// or off the CPU.
-    pub fn interiors(&self, symbols: &[u8], workspace: &mut Workspace) -> Option<Interiors> {
-        Some(self.overlap.as_ref()?.interiors(symbols, workspace))
-    }
-
-    /// As [`Predictor::run`], for the windows that start at `starts` in a sequence whose interiors
-    /// this predictor found. There must be one at least.
-    pub fn run_windows<'a>(
-        &self,
-        sequence: (&[u8], &Interiors),
-        starts: &[usize],
-        workspace: &'a mut Workspace,
-    ) -> Result<Vec<&'a [f32]>> {
-        if let (Engine::Plan(plan), Some(overlap)) = (&self.engine, &self.overlap) {
-            overlap.run(plan, sequence, starts, workspace);
-        }
-        finite(workspace)
+    /// Prepares for many windows of one sequence of symbols; `None` if they would share little, or
+    /// off the CPU.
+    pub fn overlapping<'a>(
+        &'a self,
+        symbols: &'a [u8],
+        workspace: &mut Workspace,
+    ) -> Option<Overlapping<'a>> {
+        let (Engine::Plan(plan), Some(overlap)) = (&self.engine, &self.overlap) else {
+            return None;
+        };
+        Some(Overlapping {
+            interiors: overlap.interiors(symbols, workspace),
+            plan,
+            overlap,
+            symbols,
+        })
     }
 
     /// The first output for a single sequence. If the network is a stack of unpadded convolutions
@@ -137,20 +134,7 @@ impl Predictor {
         remembered: &mut Remembered,
         workspace: &'a mut Workspace,
     ) -> Result<&'a [f32]> {
-        let inputs = std::slice::from_ref(input);
-        match &self.engine {
-            Engine::Plan(plan)
-                if plan.run_cone(
-                    inputs,
-                    None,
-                    Memory::Keep(changeable, remembered),
-                    workspace,
-                ) =>
-            {
-                Ok(finite(workspace)?[0])
-            }
-            _ => Ok(self.run(inputs, workspace)?[0]),
-        }
+        self.run_cone(input, None, Memory::Keep(changeable, remembered), workspace)
     }
 
     /// Some `rows` of the first output, for an input that differs by `splice` from the one that was
@@ -162,21 +146,54 @@ impl Predictor {
         rows: Range<usize>,
         workspace: &'a mut Workspace,
     ) -> Result<&'a [f32]> {
+        self.run_cone(
+            input,
+            Some(rows),
+            Memory::Recall(splice, remembered),
+            workspace,
+        )
+    }
+
+    fn run_cone<'a>(
+        &self,
+        input: &Input,
+        rows: Option<Range<usize>>,
+        memory: Memory,
+        workspace: &'a mut Workspace,
+    ) -> Result<&'a [f32]> {
         let inputs = std::slice::from_ref(input);
-        match &self.engine {
-            Engine::Plan(plan)
-                if plan.run_cone(
-                    inputs,
-                    Some(rows.clone()),
-                    Memory::Recall(splice, remembered),
-                    workspace,
-                ) =>
-            {
-                Ok(finite(workspace)?[0])
-            }
-            _ => Ok(&self.run(inputs, workspace)?[0]
-                [rows.start * self.outputs[0]..rows.end * self.outputs[0]]),
+        if let Engine::Plan(plan) = &self.engine
+            && plan.run_cone(inputs, rows.clone(), memory, workspace)
+        {
+            return Ok(finite(workspace)?[0]);
         }
+        let (all, channels) = (self.run(inputs, workspace)?[0], self.outputs[0]);
+        Ok(rows.map_or(all, |rows| &all[rows.start * channels..rows.end * channels]))
+    }
+}
+
+/// A predictor, with what the windows of one sequence have in common. Threads may share one.
+pub struct Overlapping<'a> {
+    plan: &'a Plan,
+    overlap: &'a Overlap,
+    symbols: &'a [u8],
+    interiors: Interiors,
+}
+
+impl Overlapping<'_> {
+    /// As [`Predictor::run`], for the windows that start at `starts`. There must be one at least.
+    pub fn run<'a>(
+        &self,
+        starts: &[usize],
+        workspace: &'a mut Workspace,
+    ) -> Result<Vec<&'a [f32]>> {
+        self.overlap.run(
+            self.plan,
+            (self.symbols, &self.interiors),
+            starts,
+            workspace,
+        );
+        finite(workspace)
     }
 }
 

@@ -120,6 +120,11 @@ impl Explainer {
         &self.scanner
     }
 
+    /// The same, for [`Scanner::on_progress`].
+    pub fn scanner_mut(&mut self) -> &mut Scanner {
+        &mut self.scanner
+    }
+
     /// The bases needed around a site of this kind.
     pub fn extent(&self, kind: SiteKind) -> Result<Extent> {
         let flank = self.options.flank;
@@ -174,7 +179,9 @@ impl Explainer {
         for (model, scorer) in scoring {
             let scores = match self.method {
                 Method::DeepShap => deepshap::score(model, subjects, &self.options, &progress)?,
-                Method::GradCam => gradcam::score(model, subjects, &self.options, &progress)?,
+                Method::GradCam => {
+                    gradcam::score((model, scorer), subjects, &self.options, &progress)?
+                }
                 Method::Mutagenesis => mutagenesis::score(scorer, subjects, &progress)?,
             };
             total.by_base.scaled_add(share, &scores.by_base);

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use snurp_datasets::windows::Dataset;
 use snurp_predict::ScanOptions;
-use snurp_seqio::{Contig, FastaReader, Genome, Site, SiteKind, Strand};
+use snurp_seqio::{Contig, FastaReader, Interval, Reference, Site, SiteKind, Strand};
 
 use crate::{Error, Explainer, Result, Subjects};
 
@@ -132,20 +132,23 @@ impl Explainer {
     }
 
     /// The sites at some places, for each kind that has any.
-    pub fn places(&self, genome: &Genome, places: &[Place]) -> Result<Vec<Subjects>> {
+    pub fn places(&self, genome: &Reference, places: &[Place]) -> Result<Vec<Subjects>> {
         let mut groups = self.empty()?;
         for place in places {
-            let contig = genome
+            let number = genome
                 .find(&place.contig)
-                .map(|index| &genome.contigs()[index])
-                .ok_or_else(|| {
-                    let known = genome.contigs().first().map_or("", |contig| &contig.name);
-                    Error::Request(format!(
-                        "the genome has no contig {:?}; its first is {known:?}",
-                        place.contig
-                    ))
-                })?;
-            let site = place.locate(contig, self.extent(place.kind)?.context == 0)?;
+                .ok_or_else(|| genome.nothing_matches("site", [&*place.contig].into_iter()))?;
+            let extent = self.extent(place.kind)?;
+            // The site may lie a few bases from the position.
+            let reach = (extent.length + extent.context + 4) as u64;
+            let contig = &genome.around(
+                number,
+                Interval::new(
+                    place.position.saturating_sub(reach),
+                    place.position.saturating_add(reach),
+                ),
+            )?;
+            let site = place.locate(contig, extent.context == 0)?;
             groups
                 .iter_mut()
                 .filter(|group| group.kind == place.kind)

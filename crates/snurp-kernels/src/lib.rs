@@ -10,6 +10,11 @@
 //! assert_eq!(values, [0.5, 1.0]);
 //! ```
 
+#![cfg_attr(
+    not(test),
+    warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
+
 #[macro_use]
 mod isa;
 

@@ -41,8 +41,8 @@ impl Window {
 
     /// Padded as Keras's "same" is, for an input of `length`: the larger half goes after.
     pub fn same(self, length: usize) -> Self {
-        let covered =
-            length.div_ceil(self.stride.max(1)).saturating_sub(1) * self.stride + self.span();
+        let last = length.div_ceil(self.stride.max(1)).saturating_sub(1) * self.stride;
+        let covered = last.saturating_add(self.span());
         let padding = covered.saturating_sub(length) as isize;
         Self {
             before: padding / 2,
@@ -53,7 +53,10 @@ impl Window {
 
     /// The number of positions from the first tap to the last.
     pub fn span(&self) -> usize {
-        self.width.saturating_sub(1) * self.dilation + 1
+        self.width
+            .saturating_sub(1)
+            .saturating_mul(self.dilation)
+            .saturating_add(1)
     }
 
     /// The number of outputs for an input of `length`.

@@ -19,6 +19,11 @@
 //! assert_eq!(ranking.at(0.85).precision, Some(1.0));
 //! ```
 
+#![cfg_attr(
+    not(test),
+    warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
+
 mod calibration;
 mod classification;
 mod confusion;

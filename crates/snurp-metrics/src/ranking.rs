@@ -114,20 +114,6 @@ impl Ranking {
         self.detection(called, hits(&self.items[..called]))
     }
 
-    /// The threshold with the highest F1, and the highest such threshold if several tie.
-    /// `None` if no true item was scored.
-    pub fn best_f1(&self) -> Option<OperatingPoint> {
-        self.operating_points()
-            .filter(|point| point.detection.true_positives > 0)
-            .reduce(|best, point| {
-                if point.detection.f1 > best.detection.f1 {
-                    point
-                } else {
-                    best
-                }
-            })
-    }
-
     /// One point for each distinct score, from the highest down.
     pub fn operating_points(&self) -> impl Iterator<Item = OperatingPoint> + '_ {
         let (mut called, mut found) = (0, 0);

@@ -37,27 +37,11 @@ fn a_threshold_includes_its_own_score() {
 }
 
 #[test]
-fn the_best_threshold_never_splits_a_tie() {
-    let ranking = Ranking::new(CALLS, 3);
-    let best = ranking.best_f1().unwrap();
-    assert_eq!((best.threshold, best.detection), (0.5, ranking.at(0.5)));
-    assert_eq!(
-        best.detection.f1,
-        ranking.at(0.1).f1,
-        "the higher of two equal thresholds wins"
-    );
-}
-
-#[test]
 fn nothing_to_divide_by_is_none() {
     let no_truth = Ranking::new([(0.9, false)], 0);
     assert_eq!(
-        (
-            no_truth.top_k(),
-            no_truth.average_precision(),
-            no_truth.best_f1()
-        ),
-        (None, None, None)
+        (no_truth.top_k(), no_truth.average_precision()),
+        (None, None)
     );
     let no_calls = Ranking::new([], 2);
     assert_eq!(

@@ -1,9 +1,13 @@
 //! Everything that a model file holds besides its weights.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use snurp_metrics::Calibration;
 use snurp_seqio::SiteKind;
+use snurp_seqio::limits::LONGEST_WINDOW;
 
+use crate::architectures::spliceai;
 use crate::{Architecture, Error, Result};
 
 /// How to use a model's weights, and where they came from.
@@ -96,13 +100,39 @@ impl Card {
             .map_or(&SiteKind::ALL, |window| &window.kinds)
     }
 
+    /// The place of a kind of site among the network's logits, if the model scores it.
+    pub fn class(&self, kind: SiteKind) -> Option<usize> {
+        match self.architecture {
+            Architecture::SpliceAi(_) => Some(spliceai::class(kind)),
+            _ => self.kinds().iter().position(|&own| own == kind),
+        }
+    }
+
+    /// The places, counted from the start of a site's dinucleotide, of the bases that give just its
+    /// logits. `None` for SnurpNet, which reads tokens, and for a kind that the model does not score.
+    pub fn field(&self, kind: SiteKind) -> Option<Range<isize>> {
+        self.class(kind)?;
+        let (start, length) = match (&self.architecture, &self.window) {
+            (Architecture::SpliceAi(config), _) => (
+                spliceai::labelled_base(kind) - config.context as isize / 2,
+                config.context + 1,
+            ),
+            (_, window) => window
+                .as_ref()
+                .map(|window| (-(window.offsets[kind.index()] as isize), window.length))?,
+        };
+        Some(start..start + length as isize)
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let rises = |line: &Calibration| {
             line.slope.is_finite() && line.slope > 0.0 && line.intercept.is_finite()
         };
-        if !(0.0..=1.0).contains(&self.threshold) || !self.calibration.iter().all(rises) {
+        let mut shares = [self.threshold].into_iter().chain(self.site_share);
+        if !shares.all(|share| (0.0..=1.0).contains(&share)) || !self.calibration.iter().all(rises)
+        {
             return Err(Error::Unsuited(
-                "the threshold or the calibration is out of range".into(),
+                "the threshold, the share of sites or the calibration is out of range".into(),
             ));
         }
         self.window.as_ref().map_or(Ok(()), WindowSpec::check)
@@ -110,9 +140,6 @@ impl Card {
 }
 
 impl WindowSpec {
-    /// The longest window that a model may read.
-    const LONGEST: usize = 1 << 16;
-
     /// The number of classes.
     pub fn classes(&self) -> usize {
         self.kinds.len() + 1
@@ -139,12 +166,11 @@ impl WindowSpec {
     fn check(&self) -> Result<()> {
         let inside = |kind: &SiteKind| self.offsets[kind.index()] < self.length.saturating_sub(1);
         let distinct = self.kinds.len() == 1 || self.kinds == SiteKind::ALL;
-        if distinct && self.length <= Self::LONGEST && self.kinds.iter().all(inside) {
+        if distinct && self.length <= LONGEST_WINDOW && self.kinds.iter().all(inside) {
             return Ok(());
         }
         Err(Error::Unsuited(format!(
-            "a window must have at most {} bases, hold its site, and score donors, acceptors or both in that order",
-            Self::LONGEST
+            "a window must have at most {LONGEST_WINDOW} bases, hold its site, and score donors, acceptors or both in that order"
         )))
     }
 }

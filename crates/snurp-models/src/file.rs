@@ -5,8 +5,6 @@
 //! written as such. The checksum is always that of the weights as `f32`.
 
 use std::borrow::Cow;
-use std::io::Read;
-use std::path::Path;
 
 use half::f16;
 use safetensors::tensor::TensorView;
@@ -21,9 +19,6 @@ use crate::{Card, Error, Model, Purpose};
 const FORMAT: u32 = 2;
 const KEY: &str = "snurp";
 
-/// No network has more weights than fit in this.
-const LARGEST_FILE: u64 = 1 << 30;
-
 #[derive(Serialize, Deserialize)]
 struct Header<C> {
     format: u32,
@@ -34,17 +29,6 @@ struct Header<C> {
 #[derive(Deserialize)]
 struct Version {
     format: u32,
-}
-
-pub(crate) fn read(path: &Path) -> std::io::Result<Vec<u8>> {
-    let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
-    if file.metadata()?.len() > LARGEST_FILE {
-        return Err(std::io::Error::other(
-            "too large to be a model (over 1 GiB)",
-        ));
-    }
-    file.take(LARGEST_FILE).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 fn little_endian(values: &[f32]) -> Cow<'_, [u8]> {

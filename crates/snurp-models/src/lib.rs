@@ -11,6 +11,11 @@
 //! # Ok::<(), snurp_models::Error>(())
 //! ```
 
+#![cfg_attr(
+    not(test),
+    warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
+
 pub mod architectures;
 mod builtin;
 mod card;
@@ -19,6 +24,7 @@ mod file;
 #[cfg(feature = "foreign")]
 mod foreign;
 mod model;
+mod open;
 mod scorer;
 
 pub use architectures::{Architecture, Head, Purpose};

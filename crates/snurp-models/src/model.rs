@@ -1,14 +1,21 @@
 //! A model: its card, its network and its weights.
 
-use std::io::ErrorKind;
-use std::path::Path;
 use std::sync::OnceLock;
 
 use snurp_core::{Network, Parameter};
 
-use crate::{Architecture, BUILT_IN, BuiltIn, Card, Error, Purpose, Result, file};
+use crate::{Card, Error, Purpose, Result, file};
 
-/// An architecture with its weights and its [`Card`].
+/// An architecture with its weights and its [`Card`]. Threads may share one.
+///
+/// ```
+/// use snurp_models::Model;
+///
+/// let model = Model::open("eukaryote")?;
+/// let again = Model::from_bytes(&model.to_bytes()?, "a copy")?;
+/// assert_eq!((again.checksum(), again.card), (model.checksum(), model.card));
+/// # Ok::<(), snurp_models::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Model {
     /// How to use the weights. Its architecture and window must stay as they are.
@@ -19,66 +26,6 @@ pub struct Model {
 }
 
 impl Model {
-    /// A built-in model by name, or else a model file.
-    pub fn open(name: impl AsRef<Path>) -> Result<Self> {
-        Self::open_among(name, BUILT_IN)
-    }
-
-    /// The same, with another list of built-in models.
-    pub fn open_among(name: impl AsRef<Path>, built_in: &[BuiltIn]) -> Result<Self> {
-        let path = name.as_ref();
-        let name = path.display().to_string();
-        if let Some(built_in) = built_in.iter().find(|built_in| built_in.name == name) {
-            return built_in.load();
-        }
-        match (file::read(path), Architecture::named(&name)) {
-            (Ok(bytes), _) => Self::from_bytes(&bytes, &name),
-            (Err(_), Ok(architecture)) => {
-                let data = if architecture.reads_windows() {
-                    "--dataset DIR"
-                } else {
-                    "--genome FASTA --annotation FILE"
-                };
-                Err(Error::Untrained { name, data })
-            }
-            (Err(cause), _) if cause.kind() == ErrorKind::NotFound => {
-                let known: Vec<_> = built_in.iter().map(|built_in| built_in.name).collect();
-                Err(Error::Unknown {
-                    name,
-                    known: known.join(", "),
-                })
-            }
-            (Err(cause), _) => Err(Error::Read {
-                path: path.into(),
-                cause,
-            }),
-        }
-    }
-
-    /// Reads the bytes of a model file or, with the `foreign` feature, the Keras file of Deep
-    /// Splicer or SpliceAI, or the PyTorch file of OpenSpliceAI. `name` is for messages.
-    pub fn from_bytes(bytes: &[u8], name: &str) -> Result<Self> {
-        // A model file's length comes first, and could be any of these, but its JSON follows.
-        let opening = if bytes.get(8) == Some(&b'{') {
-            &[]
-        } else {
-            bytes
-        };
-        let decoded = match opening {
-            #[cfg(feature = "foreign")]
-            [0x89, b'H', b'D', b'F', ..] => crate::foreign::keras::decode(bytes),
-            #[cfg(feature = "foreign")]
-            [b'P', b'K', 3, 4, ..] | [0x80, 2..=5, ..] => crate::foreign::pytorch::decode(bytes),
-            #[cfg(not(feature = "foreign"))]
-            [0x89, b'H', b'D', b'F', ..] | [b'P', b'K', 3, 4, ..] | [0x80, 2..=5, ..] => Err("a Keras or PyTorch file, which this build cannot read; turn on the `foreign` feature".into()),
-            _ => file::decode(bytes),
-        };
-        decoded.map_err(|cause| Error::Format {
-            name: name.into(),
-            cause,
-        })
-    }
-
     /// The bytes of the model's file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         file::encode(self).map_err(|cause| Error::Format {

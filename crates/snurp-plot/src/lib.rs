@@ -25,6 +25,11 @@
 //! assert!(report.html().contains(r#"download="precision-recall-curves.svg""#));
 //! ```
 
+#![cfg_attr(
+    not(test),
+    warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
+
 mod draw;
 mod figure;
 mod figures;

@@ -25,55 +25,34 @@
 //! # Ok::<(), snurp_seqio::Error>(())
 //! ```
 
-mod annotated_genome;
+#![cfg_attr(
+    not(test),
+    warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
+
 mod annotation;
 pub mod base;
-mod bed;
-mod call;
+mod calls;
+mod coordinates;
 mod error;
 mod fasta;
-mod formats;
-mod genes;
 mod genome;
-mod gff3_writer;
-mod input;
-mod interval;
-mod names;
-mod orf;
-mod output;
-mod reference;
-mod regions;
+pub mod limits;
 mod sequence;
 pub mod shard;
-mod site;
-mod source;
-mod spans;
-mod strand;
-mod transcript;
+mod text;
 pub mod vcf;
-mod window;
-mod wording;
 
 pub use self::{
-    annotated_genome::AnnotatedGenome,
-    annotation::{Annotation, Report},
-    call::{Call, read_calls, write_call},
+    annotation::{AnnotatedGenome, Annotation, Gene, Genes, Report, SHORTEST_INTRON, Transcript},
+    calls::{
+        AUGUSTUS_CONFIGURATION, Call, CallWriter, Feature, Format, Gff3Writer, Tally,
+        lowest_spsc_probability, read_calls, write_call,
+    },
+    coordinates::{Interval, Site, SiteKind, Spans, Strand, StrandFilter},
     error::{Error, Result},
-    fasta::{FastaReader, IndexedFasta},
-    formats::{AUGUSTUS_CONFIGURATION, CallWriter, Format, Tally, lowest_spsc_probability},
-    genes::{Gene, Genes},
-    genome::Genome,
-    gff3_writer::{Feature, Gff3Writer},
-    input::{checksum, label, open},
-    interval::Interval,
-    orf::OrfFinder,
-    output::Output,
-    reference::Reference,
-    regions::{RegionMatcher, Regions},
-    sequence::{Contig, Sequence},
-    site::{Site, SiteKind},
-    spans::Spans,
-    strand::{Strand, StrandFilter},
-    transcript::{SHORTEST_INTRON, Transcript},
-    window::{WindowReader, WindowRecord},
+    fasta::{FastaReader, IndexedFasta, WindowReader, WindowRecord},
+    genome::{Genome, Reference, RegionMatcher, Regions},
+    sequence::{Contig, OrfFinder, Sequence},
+    text::{Gauge, Output, checksum, decompressed, label, open},
 };

@@ -4,6 +4,29 @@
 //! [`windows`] a window classifier. Every random choice is drawn from the seed and the step's number, so the same seed, steps and threads
 //! give the same model on one machine, whether or not the run was interrupted and resumed.
 //! [`search`] tries many settings of a window classifier.
+//!
+//! ```
+//! use std::ops::ControlFlow;
+//!
+//! use snurp_train::genomes::{self, SourceFiles};
+//! use snurp_train::{Length, Run};
+//!
+//! let files = SourceFiles {
+//!     genome: "../../examples/data/arabidopsis.fa.gz".into(),
+//!     annotation: "../../examples/data/arabidopsis.gff3.gz".into(),
+//!     ..Default::default()
+//! };
+//! let mut run = Run::new(snurp_models::Architecture::named("snurpnet")?);
+//! run.recipe.length = Length::Steps(3);
+//! let model = genomes::train(&run, &[files.read()?], &mut |_| ControlFlow::Continue(()))?;
+//! assert_eq!(model.card.provenance.steps, 3);
+//! # Ok::<(), snurp_train::Error>(())
+//! ```
+
+#![cfg_attr(
+    not(test),
+    warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
 
 mod checkpoint;
 mod error;

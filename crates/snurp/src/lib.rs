@@ -25,6 +25,11 @@
 //! | `cuda` | [`Device::Cuda`] |
 //! | `wgpu` | [`Device::Wgpu`] |
 
+#![cfg_attr(
+    not(test),
+    warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
+
 mod built_in;
 #[cfg(feature = "plot")]
 pub mod report;

@@ -9,9 +9,10 @@ use snurp::train::Recipe;
 use snurp::{Device, ScanOptions, Scanner, Strand};
 
 use super::inputs::{codes, write_fasta};
-use super::process::{Bench, best_of};
+use super::process::Bench;
 use super::report::{Results, Row, Scaling, Side};
 use super::spliceai;
+use crate::measure::best_of;
 
 pub fn measure(bench: &Bench, data: Option<&Path>, results: &mut Results) -> Result<()> {
     let (excerpt, genome) = (crate::excerpt()?, bench.path("genome.fa"));

@@ -18,8 +18,7 @@ use snurp::Device;
 use snurp::models::Architecture;
 
 use self::process::Bench;
-pub use self::process::measure;
-use crate::workspace;
+use crate::tools::write_page;
 
 /// The files of a twin with one-dimensional layers, and with two-dimensional ones.
 const FORMS: [&str; 2] = ["1-D.onnx", "2-D.onnx"];
@@ -84,7 +83,7 @@ impl Peers {
                 data.is_some(),
                 "the page needs the Arabidopsis genome; give --data DIR or set SNURP_DATA"
             );
-            report::write_page(&workspace().join("docs/performance.md"), &tables)?;
+            write_page("performance.md", "peers", &tables)?;
         }
         Ok(())
     }

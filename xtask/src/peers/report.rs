@@ -1,12 +1,11 @@
 //! The results as Markdown.
 
-use std::path::Path;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use indicatif::HumanCount;
 use snurp_core::Isa;
 
-use super::process::{Bench, Finished};
+use super::process::Bench;
+use crate::measure::Finished;
 
 /// One side's work a second.
 #[derive(Clone)]
@@ -184,21 +183,4 @@ impl Results {
         ]
         .concat()
     }
-}
-
-/// Replaces the part of the page between its two markers.
-pub fn write_page(path: &Path, tables: &str) -> Result<()> {
-    const MARKERS: [&str; 2] = [
-        "<!-- cargo xtask peers writes from here -->\n",
-        "<!-- to here -->\n",
-    ];
-    let page = std::fs::read_to_string(path).with_context(|| path.display().to_string())?;
-    let parts = page
-        .split_once(MARKERS[0])
-        .and_then(|(before, rest)| Some((before, rest.split_once(MARKERS[1])?.1)));
-    let (before, after) = parts.with_context(|| format!("{} lacks its markers", path.display()))?;
-    Ok(std::fs::write(
-        path,
-        [before, MARKERS[0], tables, MARKERS[1], after].concat(),
-    )?)
 }

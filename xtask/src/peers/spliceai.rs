@@ -7,8 +7,9 @@ use snurp::{Device, Strand};
 
 use super::FORMS;
 use super::inputs::{codes, model, write_fasta};
-use super::process::{Bench, best_of};
+use super::process::Bench;
 use super::report::{Agreement, Results, Row, Side};
+use crate::measure::best_of;
 
 /// Writes a model with random weights, its twins, and a gene's worth of sequence. Gives the largest
 /// difference between our probabilities there and PyTorch's.

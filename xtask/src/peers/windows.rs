@@ -11,8 +11,9 @@ use snurp_core::{Gradients, Learner, Mode, Parity, Role};
 
 use super::FORMS;
 use super::inputs::{self, write_fasta};
-use super::process::{Bench, Finished, best_of};
+use super::process::Bench;
 use super::report::{Agreement, Results, Row, Scaling, Side};
+use crate::measure::{Finished, best_of};
 
 /// Windows in the small input.
 const SMALL: usize = 100;

@@ -8,8 +8,9 @@ use indicatif::HumanCount;
 use snurp::Scanner;
 use snurp::seqio::{WindowReader, label};
 
-use crate::options::{Compute, Destination, Models};
-use crate::report::Reporter;
+use crate::files::Files;
+use crate::flags::{Compute, Destination, Models};
+use crate::reporter::Reporter;
 
 /// Classify windows with a window model
 ///
@@ -35,19 +36,20 @@ pub struct Classify {
 impl Classify {
     pub fn run(&self, reporter: &Reporter) -> Result<()> {
         let started = Instant::now();
-        let mut output = self
-            .destination
-            .create(self.models.models.iter().chain([&self.windows]))?;
+        let mut output = Files::reading(self.models.models.iter().chain([&self.windows]))?
+            .create(self.destination.path())?;
         let scanner = Scanner::new(&self.models.open()?, self.compute.device)?;
         let mut header = Some(format!(
             "name\t{}\n",
             scanner.window()?.class_names().join("\t")
         ));
-        let bar = reporter.progress("{spinner} {human_pos} windows in {elapsed}");
-        let count = scanner.classify_records(
+        let (bar, windows) = (
+            reporter.bar_beside(self.destination.path(), "windows"),
             WindowReader::open(&self.windows)?,
-            &label(&self.windows),
-            |names, probabilities| {
+        );
+        let (gauge, show, mut done) = (windows.gauge(), bar.mover(), 0);
+        let count =
+            scanner.classify_records(windows, &label(&self.windows), |names, probabilities| {
                 let mut lines = header.take().unwrap_or_default().into_bytes();
                 for (name, row) in names.iter().zip(probabilities.rows()) {
                     lines.extend(name.as_bytes());
@@ -55,10 +57,10 @@ impl Classify {
                         .try_for_each(|probability| write!(lines, "\t{probability:.6}"))?;
                     lines.push(b'\n');
                 }
-                bar.inc(names.len() as u64);
+                done += names.len() as u64;
+                show(done, gauge.expected());
                 Ok(output.write_all(&lines)?)
-            },
-        )?;
+            })?;
         drop(bar);
         output.finish()?;
         reporter.note(format!(

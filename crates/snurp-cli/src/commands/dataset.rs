@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::{ArgGroup, Args, ValueEnum};
 use snurp::SiteKind;
 use snurp::datasets::windows::{
@@ -8,8 +8,10 @@ use snurp::datasets::windows::{
 };
 use snurp::seqio::{AnnotatedGenome, Regions};
 
-use crate::options::{Compute, Orfs, one_for_each_genome};
-use crate::report::Reporter;
+use crate::exit::usage;
+use crate::files::Files;
+use crate::flags::{Compute, Genomes, Orfs, one_of, positive};
+use crate::reporter::Reporter;
 
 /// Build a paper's data set of labelled windows
 ///
@@ -23,15 +25,15 @@ use crate::report::Reporter;
 #[command(group = ArgGroup::new("data").required(true).multiple(true))]
 pub struct Build {
     /// The folder to write
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", help_heading = "Output")]
     output: PathBuf,
 
     /// How windows are cut and chosen
     #[arg(short, long, value_enum, required_unless_present = "windows")]
     protocol: Option<Name>,
 
-    /// Two classes: this kind of site (donor or acceptor), and other windows
-    #[arg(long)]
+    /// Two classes: this kind of site, and other windows
+    #[arg(long, value_parser = one_of::<SiteKind>(SiteKind::ALL.map(SiteKind::as_str)))]
     kind: Option<SiteKind>,
 
     /// Decides every random choice
@@ -39,23 +41,11 @@ pub struct Build {
     seed: u64,
 
     /// Keep at most this many windows, in the same proportions
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
     max_windows: Option<usize>,
 
-    /// A genome; repeat the data flags for several
-    #[arg(
-        short,
-        long,
-        value_name = "FASTA",
-        group = "data",
-        requires = "annotation",
-        help_heading = "Data"
-    )]
-    genome: Vec<PathBuf>,
-
-    /// Its genes, as GFF3, GTF or BED12
-    #[arg(short, long, value_name = "FILE", help_heading = "Data")]
-    annotation: Vec<PathBuf>,
+    #[command(flatten)]
+    genomes: Genomes,
 
     /// Windows of the class donor, acceptor or other, and of a fixed part if one is named
     #[arg(long, value_name = "CLASS[:PART]=FILE", value_parser = window_file, group = "data", help_heading = "Data")]
@@ -129,17 +119,21 @@ fn window_file(text: &str) -> Result<WindowFile> {
 impl Build {
     pub fn run(&self, reporter: &Reporter) -> Result<()> {
         let (protocol, regions) = (self.protocol()?, [&self.train, &self.valid, &self.test]);
-        one_for_each_genome(
-            self.genome.len(),
-            &self.annotation,
-            Part::ALL.map(Part::name).into_iter().zip(regions),
-        )?;
+        let genomes = self
+            .genomes
+            .pairs(Part::ALL.map(Part::name).into_iter().zip(regions))?;
+        let inputs = genomes
+            .iter()
+            .flat_map(|&(fasta, annotation)| [fasta, annotation])
+            .chain(regions.into_iter().flatten());
+        let files = Files::reading(inputs.chain(self.windows.iter().map(|file| &file.path)))?;
+        Dataset::files(&self.output).try_for_each(|file| files.claim(Some(&file)))?;
         let mut builder = Dataset::builder(protocol)
             .split(self.split(protocol)?)
             .seed(self.seed)
             .max_windows(self.max_windows);
         let mut read = Vec::new();
-        for (index, (fasta, annotation)) in self.genome.iter().zip(&self.annotation).enumerate() {
+        for (index, (fasta, annotation)) in genomes.into_iter().enumerate() {
             let beds = regions.map(|files| files.get(index));
             let parts = beds
                 .iter()
@@ -226,15 +220,18 @@ impl Build {
             ),
         ];
         for (flags, given, owner, its_name) in flags {
-            ensure!(
-                !given || name == owner,
-                "{flags} for --protocol {its_name} only; leave them out"
-            );
+            if given && name != owner {
+                return usage(format!(
+                    "{flags} for --protocol {its_name} only; leave them out"
+                ));
+            }
         }
         Ok(match name {
-            Name::Dranetsplicer if kind.is_none() => bail!(
-                "dranetsplicer has a data set for each kind of site; give --kind donor or --kind acceptor"
-            ),
+            Name::Dranetsplicer if kind.is_none() => {
+                return usage(
+                    "dranetsplicer has a data set for each kind of site; give --kind donor or --kind acceptor",
+                );
+            }
             Name::Dranetsplicer => Protocol::Dranetsplicer { kind },
             Name::DeepSplicer => {
                 let decoys = if self.decoys.as_deref() == Some("random") {
@@ -257,7 +254,9 @@ impl Build {
                 Protocol::BilstmGru { labels, orfs, kind }
             }
             Name::Files if kind.is_some() => {
-                bail!("the classes of --windows decide the kinds of site; leave --kind out")
+                return usage(
+                    "the classes of --windows decide the kinds of site; leave --kind out",
+                );
             }
             Name::Files => Protocol::Files {
                 donor_offset: self.donor_offset,
@@ -281,9 +280,11 @@ impl Build {
                 (_, &[Ok(train), Ok(valid), Ok(test)]) => {
                     Split::Random(Shares::new(train, valid, test))
                 }
-                _ => bail!(
-                    "--split is {text:?}; give regions, random, or three percentages such as 80/10/10"
-                ),
+                _ => {
+                    return usage(format!(
+                        "--split is {text:?}; give regions, random, or three percentages such as 80/10/10"
+                    ));
+                }
             },
         ))
     }

@@ -10,10 +10,9 @@ use snurp::predict::{Evaluator, GeneMeasures, Pairing};
 use snurp::seqio::{AnnotatedGenome, Regions};
 use snurp::train::windows::measure;
 
-use super::exons::Lengths;
-use crate::options::{Compute, Destination, Models, probability};
-use crate::pages::{OpenPages, Pages};
-use crate::report::Reporter;
+use crate::files::Files;
+use crate::flags::{Compute, Destination, Lengths, Models, OpenPages, Pages, one_of, probability};
+use crate::reporter::Reporter;
 
 /// Measure a model, or any tool's calls, against an annotation or a data set
 ///
@@ -48,8 +47,8 @@ pub struct Evaluate {
     #[arg(short, long, value_name = "DIR", group = "truth")]
     dataset: Option<PathBuf>,
 
-    /// The part of the data set to measure: train, valid or test
-    #[arg(long, default_value = "test", conflicts_with = "genome")]
+    /// The part of the data set to measure
+    #[arg(long, default_value = "test", value_parser = one_of::<Part>(Part::ALL.map(Part::name)), conflicts_with = "genome")]
     part: Part,
 
     #[command(flatten)]
@@ -64,11 +63,11 @@ pub struct Evaluate {
     threshold: f32,
 
     /// Write Deep Splicer's whole-gene measures, for each gene
-    #[arg(long, conflicts_with_all = ["calls", "dataset", "pages"])]
+    #[arg(long, conflicts_with_all = ["calls", "dataset", "pages"], help_heading = "Output")]
     per_gene: bool,
 
     /// Write JSON
-    #[arg(long)]
+    #[arg(long, help_heading = "Output")]
     json: bool,
 
     #[command(flatten)]
@@ -86,15 +85,18 @@ pub struct Evaluate {
 
 impl Evaluate {
     pub fn run(&self, reporter: &Reporter) -> Result<()> {
-        let inputs = [&self.genome, &self.annotation, &self.regions, &self.calls]
-            .into_iter()
-            .flatten();
-        let inputs = inputs.chain(&self.models.models);
-        let mut output = self.destination.create(inputs.clone())?;
-        let pages = self.pages.create(
-            inputs.map(PathBuf::as_path),
-            self.destination.output.as_deref(),
-        )?;
+        let inputs = [
+            &self.genome,
+            &self.annotation,
+            &self.regions,
+            &self.calls,
+            &self.dataset,
+        ];
+        let files = Files::reading(inputs.into_iter().flatten().chain(&self.models.models))?;
+        let (mut output, pages) = (
+            files.create(self.destination.path())?,
+            self.pages.create(&files)?,
+        );
         let text = match (&self.genome, &self.annotation, &self.dataset) {
             (Some(genome), Some(annotation), _) => {
                 self.on_genome(genome, annotation, pages, reporter)?
@@ -143,13 +145,17 @@ impl Evaluate {
         );
         let (mut evaluator, thresholds, pairing) = match &self.calls {
             None if self.per_gene => {
-                let scanner = Scanner::new(&self.models.open()?, self.compute.device)?;
+                let mut scanner = Scanner::new(&self.models.open()?, self.compute.device)?;
+                let bar = reporter.bar("bases");
+                scanner.on_progress(bar.mover());
                 return self.text(&scanner.evaluate_genes(&genome, regions)?[..], |genes| {
                     GeneMeasures::table(genes).tsv()
                 });
             }
             None => {
-                let scanner = self.models.scanner(self.compute.device, reporter)?;
+                let mut scanner = self.models.scanner(self.compute.device, reporter)?;
+                let bar = reporter.bar("bases");
+                scanner.on_progress(bar.mover());
                 (
                     scanner.evaluator(&genome, regions)?,
                     scanner.thresholds(),
@@ -170,7 +176,7 @@ impl Evaluate {
                 )
             }
         };
-        let measures = evaluator.finish(thresholds, &self.lengths.options(pairing))?;
+        let measures = evaluator.finish(thresholds, &self.lengths.options(pairing)?)?;
         pages.finish(|| Ok(snurp::report::evaluation(&mut evaluator, &measures)))?;
         self.text(&measures, ToString::to_string)
     }

@@ -3,11 +3,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use indicatif::HumanCount;
-use snurp::predict::{ExonOptions, Pairing, PartKind, write_parts};
+use snurp::predict::{ExonOptions, PartKind, write_parts};
 use snurp::seqio::{FastaReader, Gff3Writer, Regions, StrandFilter};
 
-use crate::options::{Compute, Destination, Models, Orfs};
-use crate::report::Reporter;
+use crate::files::Files;
+use crate::flags::{Compute, Destination, Lengths, Models, STRANDS, one_of};
+use crate::reporter::Reporter;
 
 /// Pair sites into introns, and write them and their exons as GFF3
 ///
@@ -22,8 +23,8 @@ pub struct Exons {
     #[command(flatten)]
     models: Models,
 
-    /// The strands to look on: both, + or -
-    #[arg(long, default_value = "both")]
+    /// The strands to look on
+    #[arg(long, default_value = "both", value_parser = one_of::<StrandFilter>(STRANDS))]
     strand: StrandFilter,
 
     /// Look only within these regions, such as known genes
@@ -40,66 +41,29 @@ pub struct Exons {
     pub compute: Compute,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Introns and exons")]
-pub struct Lengths {
-    /// The shortest intron [default: the model's]
-    #[arg(long, value_name = "BASES")]
-    min_intron: Option<u64>,
-
-    /// The longest intron [default: the model's]
-    #[arg(long, value_name = "BASES")]
-    max_intron: Option<u64>,
-
-    /// The longest exon between two introns, outside regions and reading frames
-    #[arg(long, value_name = "BASES", default_value_t = Pairing::default().longest_exon)]
-    max_exon: u64,
-
-    #[command(flatten)]
-    orfs: Orfs,
-}
-
-impl Lengths {
-    pub fn options(&self, usual: Pairing) -> ExonOptions<'static> {
-        let (shortest, longest) = usual.intron_lengths.into_inner();
-        let intron_lengths =
-            self.min_intron.unwrap_or(shortest)..=self.max_intron.unwrap_or(longest);
-        let pairing = Pairing {
-            intron_lengths,
-            longest_exon: self.max_exon,
-            threshold: usual.threshold,
-        };
-        ExonOptions {
-            pairing,
-            orfs: self.orfs.finder(),
-            ..Default::default()
-        }
-    }
-}
-
 impl Exons {
     pub fn run(&self, reporter: &Reporter) -> Result<()> {
-        let output = self.destination.create(
-            self.models
-                .models
-                .iter()
-                .chain([&self.fasta])
-                .chain(&self.regions),
-        )?;
-        let scanner = self.models.scanner(self.compute.device, reporter)?;
+        let inputs = self
+            .models
+            .models
+            .iter()
+            .chain([&self.fasta])
+            .chain(&self.regions);
+        let output = Files::reading(inputs)?.create(self.destination.path())?;
+        let mut scanner = self.models.scanner(self.compute.device, reporter)?;
         let regions = self.regions.as_deref().map(Regions::read).transpose()?;
         let options = ExonOptions {
             strands: self.strand,
             regions: regions.as_ref(),
-            ..self.lengths.options(scanner.pairing())
+            ..self.lengths.options(scanner.pairing())?
         };
         let (mut writer, mut introns, mut all) = (Gff3Writer::new(output)?, 0, 0);
-        let bar = reporter.progress("{spinner} {human_pos} bases in {elapsed}");
+        let bar = reporter.bar_beside(self.destination.path(), "bases");
+        scanner.on_progress(bar.mover());
         let summary = scanner.exons(
             FastaReader::open(&self.fasta)?,
             &options,
             |contig, parts| {
-                bar.inc(contig.sequence.len());
                 introns += parts
                     .iter()
                     .filter(|part| part.kind == PartKind::Intron)

@@ -1,16 +1,17 @@
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Result, ensure};
 use clap::{ArgGroup, Args};
 use snurp::datasets::windows::Dataset;
 use snurp::interpret::analyses::Weighting;
 use snurp::interpret::{Attributions, Explainer, Method, Options, Place, References, Subjects};
-use snurp::seqio::{FastaReader, Genome, WindowReader, label};
+use snurp::seqio::{FastaReader, Output, Reference, WindowReader, label};
 
-use crate::options::{Compute, Models, create_output};
-use crate::pages::Pages;
-use crate::report::Reporter;
+use crate::files::Files;
+use crate::flags::{Compute, Models, Pages, one_of, positive};
+use crate::reporter::Reporter;
 
 /// The paper's numbers of test windows and of references.
 const PAPER: (usize, usize) = (1000, 100);
@@ -46,14 +47,14 @@ pub struct Explain {
     site: Vec<Place>,
 
     /// TSV, or with the ending .npz two files for TF-MoDISco: this and NAME.sequences.npz [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Option<PathBuf>,
 
     #[command(flatten)]
     pages: Pages,
 
-    /// deepshap, gradcam or mutagenesis [default: deepshap for convolutional models, else mutagenesis]
-    #[arg(long, help_heading = "Method")]
+    /// How to score bases [default: deepshap for convolutional models, else mutagenesis]
+    #[arg(long, value_parser = one_of::<Method>(["deepshap", "gradcam", "mutagenesis"]), help_heading = "Method")]
     method: Option<Method>,
 
     /// deepshap: windows to compare with [default: 20 shuffles, or a data set's first 100 training windows]
@@ -64,7 +65,7 @@ pub struct Explain {
     #[arg(
         long,
         value_name = "N",
-        conflicts_with = "references",
+        conflicts_with = "references", value_parser = positive::<usize>,
         help_heading = "Method"
     )]
     shuffles: Option<usize>,
@@ -95,30 +96,19 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(&self, reporter: &Reporter) -> Result<()> {
-        let inputs: Vec<_> = self
-            .models
-            .models
-            .iter()
-            .chain(&self.fasta)
-            .chain(&self.references)
-            .map(PathBuf::as_path)
-            .collect();
-        let mut output = create_output(self.output.as_deref(), inputs.iter().copied())?;
-        let sequences = self
+        let inputs = [&self.fasta, &self.dataset, &self.references]
+            .into_iter()
+            .flatten();
+        let files = Files::reading(inputs.chain(&self.models.models))?;
+        let mut output = files.create(self.output.as_deref())?;
+        let npz = self
             .output
             .as_ref()
             .filter(|path| path.extension().is_some_and(|ending| ending == "npz"));
-        let sequences = sequences
-            .map(|path| {
-                create_output(
-                    Some(&path.with_extension("sequences.npz")),
-                    inputs.iter().copied(),
-                )
-            })
+        let mut sequences = npz
+            .map(|path| files.create(Some(&path.with_extension("sequences.npz"))))
             .transpose()?;
-        let pages = self
-            .pages
-            .create(inputs.iter().copied(), self.output.as_deref())?;
+        let pages = self.pages.create(&files)?;
 
         let (models, dataset) = (
             self.models.open()?,
@@ -128,26 +118,17 @@ impl Explain {
             dataset.as_ref(),
             models[0].card.window.as_ref().map(|window| window.length),
         )?;
-        let explainer = Explainer::new(&models, options.clone())?;
+        let mut explainer = Explainer::new(&models, options.clone())?;
+        let bar = reporter.bar("bases");
+        explainer.scanner_mut().on_progress(bar.mover());
         let subjects = self.subjects(&explainer, dataset.as_ref())?;
-        let bar = reporter.progress("{bar:30} {percent}%  {eta} left");
-        let (count, total) = (subjects.iter().map(Subjects::len).sum::<usize>(), 1e9);
-        bar.set_length(total as u64 * count as u64);
-        let explain = |explainer: &Explainer| {
-            let found = subjects.iter().map(|some| {
-                explainer.explain(some, &|share| {
-                    bar.inc((share * total * some.len() as f64) as u64)
-                })
-            });
-            found.collect::<Result<Vec<_>, _>>()
-        };
-        let mut found = explain(&explainer)?;
-        match sequences {
-            Some(mut sequences) => {
+        drop(bar);
+        let mut found = explain(&explainer, &subjects, reporter)?;
+        match &mut sequences {
+            Some(sequences) => {
                 let [one_hot, scores] = Attributions::to_npz(&found)?;
                 sequences.write_all(&one_hot)?;
                 output.write_all(&scores)?;
-                sequences.finish()?;
             }
             None => {
                 writeln!(output, "{}", Attributions::HEADER)?;
@@ -159,13 +140,15 @@ impl Explain {
         pages.finish(|| {
             // Figure 5 ends with Grad-CAM, which costs little beside DeepSHAP.
             if explainer.method() == Method::DeepShap {
-                found.extend(explain(&Explainer::new(
-                    &models,
-                    Options {
-                        method: Some(Method::GradCam),
-                        ..options
-                    },
-                )?)?);
+                let options = Options {
+                    method: Some(Method::GradCam),
+                    ..options
+                };
+                found.extend(explain(
+                    &Explainer::new(&models, options)?,
+                    &subjects,
+                    reporter,
+                )?);
             }
             Ok(snurp::report::explanation(
                 &found,
@@ -176,8 +159,8 @@ impl Explain {
                 },
             ))
         })?;
-        drop(bar);
-        output.finish()?;
+        Output::finish_all(sequences.into_iter().chain([output]).collect())?;
+        let count: usize = subjects.iter().map(Subjects::len).sum();
         reporter.note(if count == 0 {
             "there are no calls to explain".into()
         } else {
@@ -245,7 +228,30 @@ impl Explain {
             None if self.site.is_empty() => {
                 explainer.best_calls(FastaReader::open(&fasta)?, self.top.unwrap_or(10))?
             }
-            None => explainer.places(&Genome::read(&fasta)?, &self.site)?,
+            None => explainer.places(&Reference::open(&fasta)?, &self.site)?,
         })
     }
+}
+
+fn explain(
+    explainer: &Explainer,
+    subjects: &[Subjects],
+    reporter: &Reporter,
+) -> Result<Vec<Attributions>> {
+    const PARTS: u64 = 1 << 20;
+    let (bar, count) = (
+        reporter.bar("sites"),
+        subjects.iter().map(Subjects::len).sum::<usize>(),
+    );
+    let (show, done) = (bar.mover(), AtomicU64::new(0));
+    let found = subjects.iter().map(|some| {
+        explainer.explain(some, &|share| {
+            let more = (share * some.len() as f64 * PARTS as f64).ceil() as u64;
+            show(
+                (done.fetch_add(more, Ordering::Relaxed) + more) / PARTS,
+                Some(count as u64),
+            );
+        })
+    });
+    Ok(found.collect::<Result<_, _>>()?)
 }

@@ -4,8 +4,9 @@ use anyhow::Result;
 use clap::Args;
 use snurp::seqio::shard::Shards;
 
-use crate::options::Destination;
-use crate::report::Reporter;
+use crate::files::Files;
+use crate::flags::Destination;
+use crate::reporter::Reporter;
 
 /// Join the outputs of --shard
 ///
@@ -24,7 +25,8 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(&self, reporter: &Reporter) -> Result<()> {
-        reporter.notes(Shards::check(&self.shards)?.merge(self.destination.output.as_deref())?);
+        Files::reading(&self.shards)?.claim(self.destination.path())?;
+        reporter.notes(Shards::check(&self.shards)?.merge(self.destination.path())?);
         Ok(())
     }
 }

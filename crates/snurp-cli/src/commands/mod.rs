@@ -1,10 +1,12 @@
 //! The subcommands, one to a module.
 
 mod classify;
+mod completions;
 mod dataset;
 mod evaluate;
 mod exons;
 mod explain;
+mod man;
 mod merge;
 mod models;
 mod scan;
@@ -14,7 +16,7 @@ mod variants;
 use anyhow::Result;
 use clap::Subcommand;
 
-use crate::report::Reporter;
+use crate::reporter::Reporter;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -28,6 +30,8 @@ pub enum Command {
     Evaluate(evaluate::Evaluate),
     Explain(explain::Explain),
     Models(models::List),
+    Completions(completions::Completions),
+    Man(man::Manual),
 }
 
 impl Command {
@@ -43,6 +47,8 @@ impl Command {
             Self::Evaluate(evaluate) => evaluate.compute.run(|| evaluate.run(reporter)),
             Self::Explain(explain) => explain.compute.run(|| explain.run(reporter)),
             Self::Models(list) => list.run(),
+            Self::Completions(completions) => completions.run(),
+            Self::Man(manual) => manual.run(),
         }
     }
 }

@@ -4,14 +4,16 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::Args;
 use indicatif::HumanCount;
+use snurp::ScanOptions;
 use snurp::models::Positions;
-use snurp::predict::{Summary, contig_lengths};
+use snurp::predict::contig_lengths;
 use snurp::seqio::shard::{Shard, ShardWriter};
-use snurp::seqio::{CallWriter, Format, Output, Regions, StrandFilter, lowest_spsc_probability};
-use snurp::{Call, ScanOptions, Scanner, SiteKind};
+use snurp::seqio::{CallWriter, Format, Regions, StrandFilter, lowest_spsc_probability};
 
-use crate::options::{Compute, Destination, Models, Sharding, probability};
-use crate::report::Reporter;
+use crate::exit::usage;
+use crate::files::Files;
+use crate::flags::{Compute, Destination, Models, STRANDS, Sharding, one_of, probability};
+use crate::reporter::Reporter;
 
 /// Find donor and acceptor sites on both strands
 ///
@@ -30,8 +32,8 @@ pub struct Scan {
     #[arg(long, value_name = "P", value_parser = probability)]
     min_prob: Option<f32>,
 
-    /// The strands to scan: both, + or -
-    #[arg(long, default_value = "both")]
+    /// The strands to scan
+    #[arg(long, default_value = "both", value_parser = one_of::<StrandFilter>(STRANDS))]
     strand: StrandFilter,
 
     /// Report only sites in these regions; context still comes from beyond them
@@ -42,8 +44,8 @@ pub struct Scan {
     #[arg(long)]
     all_positions: bool,
 
-    /// bed, spsc (minimap2, miniprot), hints (AUGUSTUS), gff3, bedgraph or bigwig [default: by the output's ending, or bed]
-    #[arg(long)]
+    /// spsc is for minimap2 and miniprot, and hints for AUGUSTUS [default: by the output's ending, or bed]
+    #[arg(long, value_parser = one_of::<Format>(Format::names()), ignore_case = true, help_heading = "Output")]
     format: Option<Format>,
 
     #[command(flatten)]
@@ -58,7 +60,7 @@ pub struct Scan {
 
 impl Scan {
     pub fn run(&self, reporter: &Reporter) -> Result<()> {
-        let (started, path) = (Instant::now(), self.destination.output.as_deref());
+        let (started, path) = (Instant::now(), self.destination.path());
         let format = self
             .format
             .or(path.and_then(Format::of_path))
@@ -68,7 +70,12 @@ impl Scan {
             .chain(self.regions.as_deref())
             .collect();
         let fingerprints = self.sharding.fingerprints(&inputs)?;
-        let scanner = self.models.scanner(self.compute.device, reporter)?;
+        let files = Files::reading(
+            inputs
+                .into_iter()
+                .chain(self.models.models.iter().map(PathBuf::as_path)),
+        )?;
+        let mut scanner = self.models.scanner(self.compute.device, reporter)?;
         let regions = self.regions.as_deref().map(Regions::read).transpose()?;
         let options = ScanOptions {
             min_probability:
@@ -95,51 +102,37 @@ impl Scan {
                 scanned.map(|(name, length)| (name.as_str(), *length)),
             )?;
         }
-        let read = || {
-            inputs
-                .iter()
-                .copied()
-                .chain(self.models.models.iter().map(PathBuf::as_path))
-        };
-        let lowest = SiteKind::ALL.map(|kind| {
-            options
-                .min_probability
-                .or(scanner.threshold(kind))
-                .unwrap_or(0.0)
-        });
-        let flags = format!("{lowest:?} {:?} {:?}", options.strands, options.positions);
+        let flags = format!(
+            "{:?} {:?} {:?}",
+            scanner.lowest_reported(&options),
+            options.strands,
+            options.positions
+        );
+        let bar = reporter.bar_beside(path, "bases");
+        scanner.on_progress(bar.mover());
         let (summary, tally) = match self
             .sharding
             .job(&scanner, Some(format), fingerprints, flags)
         {
             Some((shard, job)) => {
-                let mut writer =
-                    ShardWriter::new(crate::options::create_output(path, read())?, shard, &job)?;
-                (
-                    self.scan(&scanner, &options, shard, reporter, |contig, calls| {
-                        writer.write_calls(contig, calls)
-                    })?,
-                    writer.finish()?,
-                )
+                let mut writer = ShardWriter::new(files.create(path)?, shard, &job)?;
+                let summary = scanner.scan_file(&self.fasta, &options, shard, |found| {
+                    Ok(writer.write_calls(found.contig.heading(), found.calls)?)
+                })?;
+                (summary, writer.finish()?)
             }
             None => {
-                format
-                    .files(path)?
-                    .iter()
-                    .try_for_each(|file| Output::check_not_input(Some(file), read()))?;
+                for file in format.files(path).or_else(usage)? {
+                    files.claim(Some(&file))?;
+                }
                 let mut writer = CallWriter::create(format, path, scanner.site_share())?;
-                (
-                    self.scan(
-                        &scanner,
-                        &options,
-                        Shard::WHOLE,
-                        reporter,
-                        |contig, calls| writer.write(contig, calls),
-                    )?,
-                    writer.finish()?,
-                )
+                let summary = scanner.scan_file(&self.fasta, &options, Shard::WHOLE, |found| {
+                    Ok(writer.write(found.contig.heading(), found.calls)?)
+                })?;
+                (summary, writer.finish()?)
             }
         };
+        drop(bar);
         reporter.notes(&summary.notes);
         reporter.note(format!(
             "{tally} in {} bases ({:.2} s)",
@@ -147,23 +140,5 @@ impl Scan {
             started.elapsed().as_secs_f64()
         ));
         Ok(())
-    }
-
-    fn scan(
-        &self,
-        scanner: &Scanner,
-        options: &ScanOptions,
-        shard: Shard,
-        reporter: &Reporter,
-        mut write: impl FnMut((&str, u64), &[Call]) -> snurp::seqio::Result<()>,
-    ) -> Result<Summary> {
-        let bar = reporter.progress("{spinner} {human_pos} bases in {elapsed} ({per_sec})");
-        Ok(scanner.scan_file(&self.fasta, options, shard, |found| {
-            bar.set_position(found.bases);
-            Ok(write(
-                (&found.contig.name, found.contig.sequence.len()),
-                found.calls,
-            )?)
-        })?)
     }
 }

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, bail, ensure};
+use clap::builder::PossibleValuesParser;
 use clap::{ArgGroup, Args};
 use rayon::prelude::*;
 use snurp::datasets::windows::{Dataset, Protocol};
@@ -11,9 +12,10 @@ use snurp::train::genomes::{self, SourceFiles};
 use snurp::train::{Event, Length, Observer, RecipeFile, Run, windows};
 use snurp::{Model, open_model};
 
-use crate::options::{Compute, create_output, one_for_each_genome};
-use crate::pages::Pages;
-use crate::report::Reporter;
+use crate::exit::INTERRUPTED;
+use crate::files::Files;
+use crate::flags::{Compute, Genomes, Pages, positive};
+use crate::reporter::Reporter;
 
 /// Train a model on annotated genomes, or on a data set of windows
 ///
@@ -26,26 +28,14 @@ use crate::report::Reporter;
 #[command(group = ArgGroup::new("length"), group = ArgGroup::new("data").required(true).multiple(true))]
 pub struct Train {
     /// The model file to write
-    #[arg(short, long, value_name = "MODEL")]
+    #[arg(short, long, value_name = "MODEL", help_heading = "Output")]
     output: PathBuf,
 
     #[command(flatten)]
     pages: Pages,
 
-    /// A genome; repeat the data flags for several species
-    #[arg(
-        short,
-        long,
-        value_name = "FASTA",
-        group = "data",
-        requires = "annotation",
-        help_heading = "Data"
-    )]
-    genome: Vec<PathBuf>,
-
-    /// Its genes, as GFF3, GTF or BED12
-    #[arg(short, long, value_name = "FILE", help_heading = "Data")]
-    annotation: Vec<PathBuf>,
+    #[command(flatten)]
+    genomes: Genomes,
 
     /// The regions to train on [default: all but the validation regions]
     #[arg(long, value_name = "BED", help_heading = "Data")]
@@ -69,7 +59,7 @@ pub struct Train {
     recipe: Option<PathBuf>,
 
     /// The architecture; `snurp models` lists them [default: that of --init or of the data set's paper, or snurpnet]
-    #[arg(long, value_name = "NAME", help_heading = "Training")]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Architecture::all().iter().map(Architecture::name)), hide_possible_values = true, help_heading = "Training")]
     arch: Option<String>,
 
     /// Start from this model's weights; SnurpNet then takes 1,000 gentle steps by default
@@ -77,15 +67,15 @@ pub struct Train {
     init: Option<PathBuf>,
 
     /// Train for this many steps [default: the architecture's recipe]
-    #[arg(long, value_name = "N", group = "length", help_heading = "Training")]
+    #[arg(long, value_name = "N", group = "length", value_parser = positive::<u64>, help_heading = "Training")]
     steps: Option<u64>,
 
     /// Train for this many passes over the data
-    #[arg(long, value_name = "N", group = "length", help_heading = "Training")]
+    #[arg(long, value_name = "N", group = "length", value_parser = positive::<u64>, help_heading = "Training")]
     epochs: Option<u64>,
 
     /// Finish in about this many minutes, validation and calibration included
-    #[arg(long, value_name = "N", group = "length", help_heading = "Training")]
+    #[arg(long, value_name = "N", group = "length", value_parser = positive::<f64>, help_heading = "Training")]
     minutes: Option<f64>,
 
     /// Decides the starting weights and every sample [default: 0]
@@ -109,16 +99,19 @@ impl Train {
             .transpose()?
             .unwrap_or_default();
         let started = std::time::Instant::now();
-        let files = self.sources(&recipe_file)?;
+        let sources = self.sources(&recipe_file)?;
+        let others = [&self.init, &self.recipe, &self.dataset]
+            .into_iter()
+            .flatten();
+        let files = Files::reading(
+            sources
+                .iter()
+                .flat_map(SourceFiles::paths)
+                .chain(others.map(PathBuf::as_path)),
+        )?;
         // Fail now, and not after training, if the model could not be written.
-        let others = self.init.iter().chain(&self.recipe).map(PathBuf::as_path);
-        let inputs: Vec<_> = files
-            .iter()
-            .flat_map(SourceFiles::paths)
-            .chain(others)
-            .collect();
-        create_output(Some(&self.output), inputs.iter().copied())?;
-        let pages = self.pages.create(inputs, Some(&self.output))?;
+        files.create(Some(&self.output))?;
+        let pages = self.pages.create(&files)?;
 
         let dataset = self.dataset.as_deref().map(Dataset::load).transpose()?;
         let run = Run {
@@ -130,7 +123,7 @@ impl Train {
                 observed(reporter, |observer| windows::train(&run, dataset, observer))?
             }
             None => {
-                let sources = files
+                let sources = sources
                     .par_iter()
                     .map(SourceFiles::read)
                     .collect::<Result<Vec<_>, _>>()?;
@@ -195,20 +188,19 @@ impl Train {
     }
 
     fn sources(&self, recipe_file: &RecipeFile) -> Result<Vec<SourceFiles>> {
-        one_for_each_genome(
-            self.genome.len(),
-            &self.annotation,
-            [("train", &self.train), ("valid", &self.valid)].into_iter(),
-        )?;
-        let flagged = self.genome.iter().zip(&self.annotation).enumerate().map(
-            |(index, (genome, annotation))| SourceFiles {
+        let genomes = self
+            .genomes
+            .pairs([("train", &self.train), ("valid", &self.valid)])?;
+        let flagged = genomes
+            .into_iter()
+            .enumerate()
+            .map(|(index, (genome, annotation))| SourceFiles {
                 genome: genome.clone(),
                 annotation: annotation.clone(),
                 train: self.train.get(index).cloned(),
                 valid: self.valid.get(index).cloned(),
                 ..Default::default()
-            },
-        );
+            });
         let mut sources: Vec<_> = recipe_file.sources.iter().cloned().chain(flagged).collect();
         sources
             .iter_mut()
@@ -232,24 +224,24 @@ fn observed(
     reporter: &Reporter,
     train: impl FnOnce(Observer) -> snurp::train::Result<Model>,
 ) -> Result<Model> {
-    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    static STOP: AtomicBool = AtomicBool::new(false);
     ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
+        if STOP.swap(true, Ordering::Relaxed) {
+            std::process::exit(INTERRUPTED.into());
         }
     })?;
-    let bar = reporter.progress("{bar:30} {percent}%  {msg}  {eta} left");
-    bar.set_length(10_000);
+    let bar = reporter.bar("steps");
+    let show = bar.mover();
     Ok(train(&mut |event| {
         match event {
-            Event::Note(note) => bar.suspend(|| reporter.note(note)),
-            Event::Validated(record) => bar.suspend(|| reporter.note(record)),
+            Event::Note(note) => bar.aside(|| reporter.note(note)),
+            Event::Validated(record) => bar.aside(|| reporter.note(record)),
             Event::Step { step, done, loss } => {
-                bar.set_position((done * 10_000.0) as u64);
-                bar.set_message(format!("step {step}, loss {loss:.4}"));
+                bar.remark(format_args!("loss {loss:.4}"));
+                show(step, Some((step as f64 / done) as u64));
             }
         }
-        if INTERRUPTED.load(Ordering::Relaxed) {
+        if STOP.load(Ordering::Relaxed) {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())

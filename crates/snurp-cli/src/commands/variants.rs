@@ -2,7 +2,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{ArgGroup, Args, ValueEnum};
 use snurp::models::Architecture;
 use snurp::predict::index_advice;
@@ -11,8 +11,10 @@ use snurp::seqio::shard::{Shard, ShardWriter};
 use snurp::seqio::{Annotation, Genes, Reference, Regions, vcf};
 use snurp::{DEFAULT_MODEL, Scanner};
 
-use crate::options::{Compute, Sharding, create_output, open_models};
-use crate::report::Reporter;
+use crate::exit::usage;
+use crate::files::Files;
+use crate::flags::{Compute, Sharding, open_models};
+use crate::reporter::Reporter;
 
 /// Score what variants do to splicing
 ///
@@ -54,7 +56,13 @@ pub struct Variants {
     mask: bool,
 
     /// The file to write, once it is complete [default: standard output]
-    #[arg(short, long, short_alias = 'O', value_name = "FILE")]
+    #[arg(
+        short,
+        long,
+        short_alias = 'O',
+        value_name = "FILE",
+        help_heading = "Output"
+    )]
     output: Option<PathBuf>,
 
     #[command(flatten)]
@@ -110,12 +118,15 @@ impl Variants {
             .map(|number| self.packaged(&format!("models/spliceai{number}.h5")))
             .collect::<Result<Option<_>>>()?;
         five.or_else(|| self.compat.is_none().then(|| vec![DEFAULT_MODEL.into()]))
-            .with_context(|| format!("--compat spliceai needs SpliceAI's weights, which snurp does not include; run `pip install spliceai==1.3.1` and give --spliceai-dir ({FIND_PACKAGE})"))
+            .map_or_else(|| usage(format!("--compat spliceai needs SpliceAI's weights, which snurp does not include; run `pip install spliceai==1.3.1` and give --spliceai-dir ({FIND_PACKAGE})")), Ok)
     }
 
     fn annotation_path(&self) -> Result<Option<PathBuf>> {
         match self.annotation.as_deref().and_then(Path::to_str) {
-            Some(name @ ("grch37" | "grch38")) => self.packaged(&format!("annotations/{name}.txt"))?.map(Some).with_context(|| format!("{name} is a gene table of the spliceai package; give --spliceai-dir ({FIND_PACKAGE})")),
+            Some(name @ ("grch37" | "grch38")) if self.spliceai_dir.is_none() => usage(format!(
+                "{name} is a gene table of the spliceai package; give --spliceai-dir ({FIND_PACKAGE})"
+            )),
+            Some(name @ ("grch37" | "grch38")) => self.packaged(&format!("annotations/{name}.txt")),
             _ => Ok(self.annotation.clone()),
         }
     }
@@ -140,26 +151,21 @@ impl Variants {
             distance: self.distance,
             mask: self.mask || self.masked == Some(1),
         };
-        ensure!(
-            annotation.is_some() || !(options.mask || self.compat.is_some()),
-            "--mask and --compat go by genes; give --annotation"
-        );
+        if annotation.is_none() && (options.mask || self.compat.is_some()) {
+            return usage("--mask and --compat go by genes; give --annotation");
+        }
         let inputs: Vec<_> = [self.source(), &self.genome]
             .into_iter()
             .chain(annotation.as_deref())
             .collect();
-        ensure!(
-            inputs.iter().filter(|path| path.as_os_str() == "-").count() < 2,
-            "only one input can be standard input"
-        );
-        let fingerprints = self.sharding.fingerprints(&inputs)?;
-        let mut output = create_output(
-            self.output.as_deref(),
+        let files = Files::reading(
             inputs
                 .iter()
                 .copied()
                 .chain(models.iter().map(PathBuf::as_path)),
         )?;
+        let fingerprints = self.sharding.fingerprints(&inputs)?;
+        let mut output = files.create(self.output.as_deref())?;
 
         let scanner = || {
             let opened = open_models(&models)?;
@@ -227,20 +233,26 @@ impl Variants {
         out: &mut impl Write,
         reporter: &Reporter,
     ) -> Result<Summary> {
-        let bar = reporter.progress("{spinner} {human_pos} records in {elapsed} ({per_sec})");
-        let progress = |records| bar.set_position(records);
+        let bar = reporter.bar_beside(self.output.as_deref(), "records");
+        let (field, show) = (self.field(), bar.mover());
         if let Some(regions) = &self.all_snvs {
             let snvs = Snvs::new(genome, &Regions::read(regions)?, shard)?;
-            bar.suspend(|| reporter.notes(&snvs.notes));
+            reporter.notes(&snvs.notes);
+            let expected = Some(snvs.expected());
             return Ok(scorer.annotate(
                 (&snvs.header, snvs.records()),
-                self.field(),
+                field,
                 shard,
                 out,
-                progress,
+                |done| show(done, expected),
             )?);
         }
-        let (header, records) = vcf::Reader::open_shard(self.source(), shard)?;
-        Ok(scorer.annotate((&header, records), self.field(), shard, out, progress)?)
+        let records = vcf::Reader::open_shard(self.source(), shard)?;
+        let (header, gauge) = (records.header().clone(), records.gauge());
+        Ok(
+            scorer.annotate((&header, records), field, shard, out, |done| {
+                show(done, gauge.expected())
+            })?,
+        )
     }
 }

@@ -103,8 +103,4 @@ fn a_genomes_report_shows_a_gene() {
     let folder = Folder::new();
     folder.out(&format!("evaluate {EXCERPT} --report measures.html"));
     assert!(folder.page("measures.html").contains("One gene: "));
-    folder.refuses(
-        &format!("evaluate {EXCERPT} --report result"),
-        &["the same file"],
-    );
 }

@@ -10,15 +10,22 @@ mod bad_input;
 mod browser;
 #[cfg(unix)]
 mod explain;
+#[cfg(unix)]
+mod faults;
 mod genomes;
+mod limits;
+mod manual;
+mod ordinary;
 mod shards;
+mod stored;
+mod usage;
 mod variants;
 mod windows;
+mod world;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Output;
-
-use assert_cmd::Command;
+use std::process::{Command, Output};
 
 /// A folder to work in, with the bundled excerpt as `genome.fa.gz` and `genes.gff3.gz`.
 struct Folder(tempfile::TempDir);
@@ -68,11 +75,31 @@ impl Folder {
         std::io::read_to_string(snurp::seqio::open(&self.path(name)).unwrap()).unwrap()
     }
 
-    fn run(&self, arguments: &str, input: &str) -> Output {
+    /// Every file and folder, with its bytes.
+    fn contents(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let (mut contents, mut folders) = (BTreeMap::new(), vec![self.path("")]);
+        while let Some(folder) = folders.pop() {
+            for path in std::fs::read_dir(folder)
+                .unwrap()
+                .map(|entry| entry.unwrap().path())
+            {
+                folders.extend(path.is_dir().then(|| path.clone()));
+                contents.insert(path.clone(), std::fs::read(path).unwrap_or_default());
+            }
+        }
+        contents
+    }
+
+    fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_snurp"));
         command
             .current_dir(self.0.path())
-            .args(arguments.split_whitespace())
+            .args(arguments.split_whitespace());
+        command
+    }
+
+    fn run(&self, arguments: &str, input: &str) -> Output {
+        assert_cmd::Command::from_std(self.command(arguments))
             .write_stdin(input)
             .output()
             .unwrap()
@@ -98,9 +125,15 @@ impl Folder {
         serde_json::from_str(&self.out(&format!("{arguments} --json"))).unwrap()
     }
 
-    /// The command must fail with one line that has each of `words`, and leave no file behind.
+    /// The command must fail for its data, with one line that has each of `words`, and leave no file behind.
     #[track_caller]
     fn refuses(&self, arguments: &str, words: &[&str]) {
+        self.fails(1, arguments, words);
+    }
+
+    /// The same, with another exit status.
+    #[track_caller]
+    fn fails(&self, status: i32, arguments: &str, words: &[&str]) {
         let files = || std::fs::read_dir(self.0.path()).unwrap().count();
         let (before, output) = (
             files(),
@@ -108,7 +141,7 @@ impl Folder {
         );
         let message = String::from_utf8(output.stderr).unwrap();
         assert!(
-            output.status.code() == Some(1) && message.lines().count() == 1,
+            output.status.code() == Some(status) && message.lines().count() == 1,
             "{arguments}: {message}"
         );
         assert!(

@@ -165,11 +165,13 @@ fn bad_input_is_refused_with_its_cause() {
         folder.refuses("variants a.vcf --genome genome.fa.gz", words);
     }
     folder.write("a.vcf", format!("{HEADER}{LOST}"));
-    folder.refuses(
+    folder.fails(
+        2,
         "variants a.vcf --genome genome.fa.gz --mask",
         &["--annotation"],
     );
-    folder.refuses(
+    folder.fails(
+        2,
         &format!("variants a.vcf {EXCERPT} --compat spliceai"),
         &["pip install spliceai", "--spliceai-dir"],
     );
@@ -181,7 +183,8 @@ fn bad_input_is_refused_with_its_cause() {
         &format!("variants a.vcf {EXCERPT} --compat spliceai --spliceai-dir ."),
         &["spliceai1.h5"],
     );
-    folder.refuses(
+    folder.fails(
+        2,
         "variants a.vcf -R genome.fa.gz -A grch38",
         &["--spliceai-dir"],
     );

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub use self::pairs::Pairs;
 pub use self::tap::{Tap, Tapped};
-use crate::interpret::tape::Tape;
+use crate::interpreters::tape::Tape;
 use crate::ops::{Kernel, Uses};
 use crate::{Input, Network, Result};
 

@@ -9,7 +9,7 @@ use snurp_kernels::pool::{self, Reduce};
 use snurp_kernels::{Activation, Finish, Window, channels};
 
 use super::{Program, Trace};
-use crate::interpret::tape::Tape;
+use crate::interpreters::tape::Tape;
 use crate::ops::{Op, Uses};
 use crate::{Error, Input, Network, Result};
 

@@ -7,7 +7,7 @@ use burn::tensor::{Tensor, TensorData};
 
 use super::{Engine, Gradients, Loss, d_outputs};
 use crate::device::OnBackend;
-use crate::interpret::plain;
+use crate::interpreters::plain;
 use crate::{Input, Mode, Network, Result};
 
 pub(super) struct Start(pub Network);

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use snurp_kernels::Buffer;
 
 use super::{Engine, Gradients, Loss, d_outputs};
-use crate::interpret::tape::{Flow, Tape};
+use crate::interpreters::tape::{Flow, Tape};
 use crate::ops::elementwise::Dropout;
 use crate::ops::norm::{Moments, Norm};
 use crate::ops::{Kernel, Op, Uses};

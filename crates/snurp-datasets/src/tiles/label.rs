@@ -26,9 +26,6 @@ pub enum Class {
 }
 
 impl Class {
-    /// The number of classes.
-    pub const COUNT: usize = 8;
-
     /// The codon positions, in order.
     pub const CODON: [Class; 3] = [Class::Codon1, Class::Codon2, Class::Codon3];
 

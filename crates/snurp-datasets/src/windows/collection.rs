@@ -75,8 +75,9 @@ impl Windows {
 
     /// The same codes as `[windows, length]`.
     pub fn view(&self) -> ArrayView2<'_, u8> {
+        #[expect(clippy::expect_used, reason = "`push` adds whole windows")]
         ArrayView2::from_shape((self.len(), self.length), &self.codes)
-            .expect("`push` adds whole windows")
+            .expect("the codes fill the array")
     }
 
     /// Each window's class, as an index into [`Manifest::classes`](super::Manifest::classes).

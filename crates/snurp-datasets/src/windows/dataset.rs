@@ -124,8 +124,8 @@ impl Dataset {
     pub(super) fn checksums(&self) -> BTreeMap<String, String> {
         let checksum = |content: (usize, &Windows)| {
             let mut hasher = Sha256::new();
-            self.write_fasta(content, &mut hasher)
-                .expect("hashing cannot fail");
+            // Hashing cannot fail.
+            self.write_fasta(content, &mut hasher).ok();
             (
                 FASTA_FILES[content.0].to_owned(),
                 format!("{:x}", hasher.finalize()),

@@ -1,8 +1,8 @@
 //! A data set on disk.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind};
-use std::path::Path;
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use snurp_seqio::SiteKind;
@@ -66,12 +66,20 @@ impl Dataset {
             let mut out =
                 BufWriter::with_capacity(1 << 20, File::create(dir.join(FASTA_FILES[content.0]))?);
             self.write_fasta(content, &mut out)?;
-            out.into_inner()?;
+            // A network file system may tell of a full disk only now.
+            out.into_inner()?.sync_data()?;
         }
-        fs::write(
-            dir.join(MANIFEST),
-            serde_json::to_string_pretty(&self.manifest)? + "\n",
-        )
+        let mut out = File::create(dir.join(MANIFEST))?;
+        out.write_all((serde_json::to_string_pretty(&self.manifest)? + "\n").as_bytes())?;
+        out.sync_data()
+    }
+
+    /// Every file that a data set in `dir` may have.
+    pub fn files(dir: &Path) -> impl Iterator<Item = PathBuf> {
+        FASTA_FILES
+            .into_iter()
+            .chain([MANIFEST])
+            .map(|name| dir.join(name))
     }
 
     /// Reads a folder that [`Dataset::save`] wrote.
@@ -181,11 +189,7 @@ fn is_replaceable(dir: &Path) -> io::Result<bool> {
     }
     let entries = fs::read_dir(dir)?.collect::<io::Result<Vec<_>>>()?;
     let ours = |entry: &fs::DirEntry| {
-        FASTA_FILES
-            .iter()
-            .chain([&MANIFEST])
-            .any(|&name| entry.file_name() == name)
-            && entry.path().is_file()
+        Dataset::files(dir).any(|file| file == entry.path() && file.is_file())
     };
     Ok(entries.is_empty() || entries.iter().all(ours) && read_versioned(dir).is_ok())
 }

@@ -6,10 +6,9 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use snurp_seqio::SiteKind;
 use snurp_seqio::base::{A, C, G, T};
+use snurp_seqio::limits::LONGEST_WINDOW;
 
 use super::error::{Error, Result};
-
-const LONGEST_WINDOW: usize = 100_001;
 
 /// The length of a window, and the 0-based offset in it of each dinucleotide's first base.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

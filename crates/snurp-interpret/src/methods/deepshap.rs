@@ -7,8 +7,8 @@ use rand::SeedableRng;
 use rayon::prelude::*;
 use snurp_core::Spares;
 use snurp_core::explain::{Pairs, Trace};
-use snurp_models::architectures::{encode_windows, spliceai};
-use snurp_models::{Architecture, Head, Model};
+use snurp_models::architectures::encode_windows;
+use snurp_models::{Head, Model};
 use snurp_seqio::base::N;
 
 use super::{Progress, SYMBOLS, Scores};
@@ -165,19 +165,15 @@ pub(crate) fn score(
         )));
     }
     let scored = extent.context..extent.context + length;
-    let (class, read, together) = match &model.card.architecture {
-        // Just what gives the site's own row, which is too much to trace several of.
-        Architecture::SpliceAi(config) => {
-            let row = (scored.start + extent.offset)
-                .saturating_add_signed(spliceai::labelled_base(subjects.kind));
-            (
-                spliceai::class(subjects.kind),
-                row - config.context / 2..row + config.context / 2 + 1,
-                1,
-            )
-        }
-        _ => (super::class(&model.card, subjects), scored.clone(), CHUNK),
-    };
+    let (class, field) = model
+        .card
+        .class(subjects.kind)
+        .zip(model.card.field(subjects.kind))
+        .ok_or(snurp_core::Error::NoRule)?;
+    let [start, end] = [field.start, field.end]
+        .map(|place| (scored.start + extent.offset).saturating_add_signed(place));
+    // A whole-sequence model's field is too long to trace several of.
+    let (read, together) = (start..end, if extent.context == 0 { CHUNK } else { 1 });
     let comparison = Comparison {
         pairs: Pairs::new(model.network(), model.weights())?,
         head: model.card.architecture.head(),

@@ -8,8 +8,8 @@ use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 use snurp_core::Spares;
 use snurp_core::explain::{Tap, Trace};
-use snurp_models::Model;
 use snurp_models::architectures::{Ensemble, encode_windows};
+use snurp_models::{Model, Scorer};
 
 use super::{Progress, SYMBOLS, Scores};
 use crate::{Error, Options, Result, Subjects};
@@ -54,7 +54,7 @@ pub(crate) fn prepare(model: &Model, options: &Options) -> Result<Tap> {
 }
 
 pub(crate) fn score(
-    model: &Model,
+    (model, scorer): (&Model, &Scorer),
     subjects: &Subjects,
     options: &Options,
     progress: Progress,
@@ -65,7 +65,7 @@ pub(crate) fn score(
         Scores::zeros(subjects),
     );
     let (site, other, length) = (
-        super::class(&model.card, subjects),
+        model.card.class(subjects.kind).unwrap_or(0),
         model.card.kinds().len(),
         subjects.extent.length,
     );
@@ -126,11 +126,10 @@ pub(crate) fn score(
             .flat_map(|subject| subjects.extent.window(subject))
             .copied()
             .collect();
-        scores.outputs.column_mut(0).assign(
-            &snurp_models::Scorer::new(model, options.device)?
-                .classify(&codes)?
-                .column(site),
-        );
+        scores
+            .outputs
+            .column_mut(0)
+            .assign(&scorer.classify(&codes)?.column(site));
     }
     Ok(scores)
 }

@@ -6,7 +6,6 @@ pub(crate) mod mutagenesis;
 
 use ndarray::{Array2, Array3};
 use rayon::prelude::*;
-use snurp_models::Card;
 
 use crate::Subjects;
 use crate::subjects::Subject;
@@ -53,12 +52,4 @@ impl Scores {
                 .par_chunks_mut(together * 2),
         )
     }
-}
-
-/// A window classifier's class for the subjects' kind.
-fn class(card: &Card, subjects: &Subjects) -> usize {
-    card.kinds()
-        .iter()
-        .position(|&kind| kind == subjects.kind)
-        .unwrap_or(0)
 }

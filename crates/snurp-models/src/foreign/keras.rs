@@ -7,12 +7,12 @@ use snurp_core::Role;
 use super::{Result, spliceai_card};
 use crate::architectures::deep_splicer::{Block, Config};
 use crate::architectures::spliceai;
-use crate::{Architecture, Card, Model, Purpose};
+use crate::{Architecture, Card, Model};
 
 const OTHER: &str =
     "a Keras file, but not of Deep Splicer or SpliceAI, the Keras models that snurp reads";
 
-fn damaged(error: impl std::fmt::Display) -> String {
+pub(super) fn damaged(error: impl std::fmt::Display) -> String {
     format!("the Keras file is cut off or damaged ({error}); copy it again")
 }
 
@@ -94,7 +94,7 @@ fn deep_splicer_card(convolutions: &[Group], dense: &[Group]) -> Result<Card> {
     Ok(card)
 }
 
-pub(crate) fn decode(bytes: &[u8]) -> Result<Model> {
+pub(super) fn decode(bytes: &[u8]) -> Result<Model> {
     let file = Hdf5File::from_bytes(bytes).map_err(damaged)?;
     // A whole saved model keeps its weights one group further down.
     let root = file
@@ -118,9 +118,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Model> {
         }
         _ => deep_splicer_card(&convolutions, &dense)?,
     };
-    let network = card
-        .network(Purpose::Predict)
-        .map_err(|error| error.to_string())?;
+    let network = super::network(&card, bytes)?;
 
     let (mut convolutions, mut dense, mut norms) = (
         convolutions.into_iter(),

@@ -5,14 +5,13 @@ use pytorch_reader::{DType, PytorchReader};
 use snurp_core::Parameter;
 
 use super::{Result, spliceai_card};
+use crate::Model;
 use crate::architectures::spliceai::{Config, UNITS};
-use crate::{Model, Purpose};
 
 const STEM: &str = "initial_conv.weight";
 
 fn damaged(error: impl std::fmt::Display) -> String {
-    let cause = error.to_string().replace(char::is_control, " ");
-    format!("the PyTorch file is cut off or damaged ({cause}); copy it again")
+    format!("the PyTorch file is cut off or damaged ({error}); copy it again")
 }
 
 /// OpenSpliceAI's name for a parameter. Its list of units holds each group's skip tap too.
@@ -75,9 +74,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Model> {
         ..Default::default()
     };
     let card = spliceai_card(norms, config, "OpenSpliceAI").ok_or(other)?;
-    let network = card
-        .network(Purpose::Predict)
-        .map_err(|error| error.to_string())?;
+    let network = super::network(&card, bytes)?;
 
     let mut weights = Vec::new();
     for Parameter { name, shape, .. } in network.parameters() {

@@ -22,7 +22,7 @@ impl Scorer {
         kind: SiteKind,
         changes: &[Change],
     ) -> Result<Vec<f32>> {
-        let Some(spec) = &self.card.window else {
+        if self.card.window.is_none() {
             let boundary = offset + kind.bases_before_boundary();
             let places = || changes.iter().map(|change| change.0).chain([boundary]);
             let baseline = self.baseline(
@@ -41,7 +41,7 @@ impl Scorer {
             let tracks =
                 rayon::iter::once(baseline.unedited(boundary..boundary + 1)).chain(changed);
             return tracks.map(|track| Ok(track?[0][kind.index()])).collect();
-        };
+        }
         let mut windows = codes.repeat(changes.len() + 1);
         for (window, &(place, base)) in windows.chunks_mut(codes.len().max(1)).skip(1).zip(changes)
         {
@@ -50,7 +50,7 @@ impl Scorer {
                 .into_iter()
                 .for_each(|code| *code = base);
         }
-        let class = spec.kinds.iter().position(|&own| own == kind);
+        let class = self.card.class(kind);
         let logits = self.class_logits(&windows)?;
         Ok(logits
             .rows()

@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 use rayon::prelude::*;
-use snurp_core::{Device, Interiors, Network};
+use snurp_core::{Device, Network, Overlapping};
 use snurp_seqio::base::N;
 
 use super::{Logits, Positions, Scorer, Scratch, Stretch};
@@ -67,7 +67,7 @@ impl Scorer {
         &self,
         codes: &[u8],
         starts: &[usize],
-        interiors: Option<&Interiors>,
+        overlapping: Option<&Overlapping>,
     ) -> Result<Array2<f32>> {
         let count = starts.len();
         let (spec, architecture) = (self.window()?, &self.card.architecture);
@@ -85,11 +85,8 @@ impl Scorer {
             .zip(starts.par_chunks(batch))
             .try_for_each(|(logs, starts)| {
                 self.spare.with(|Scratch { workspace, .. }| {
-                    let outputs = match interiors {
-                        Some(interiors) => {
-                            self.predictor
-                                .run_windows((codes, interiors), starts, workspace)?
-                        }
+                    let outputs = match overlapping {
+                        Some(overlapping) => overlapping.run(starts, workspace)?,
                         None => {
                             let windows: Vec<_> = starts
                                 .iter()
@@ -140,13 +137,13 @@ impl Scorer {
             .map(|place| codes.get(place as usize).map_or(N, |&code| code.min(N)))
             .collect();
         let shares = !starts.is_empty() && tile.len() > 2 * spec.length;
-        let interiors = shares
+        let overlapping = shares
             .then(|| {
                 self.spare
-                    .with(|scratch| self.predictor.interiors(&padded, &mut scratch.workspace))
+                    .with(|scratch| self.predictor.overlapping(&padded, &mut scratch.workspace))
             })
             .flatten();
-        let logs = self.run_windows(&padded, &starts, interiors.as_ref())?;
+        let logs = self.run_windows(&padded, &starts, overlapping.as_ref())?;
         for (offset, class, start) in sites {
             let window = starts.partition_point(|&other| other < start);
             if positions != Positions::Likeliest

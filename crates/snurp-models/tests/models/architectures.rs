@@ -222,14 +222,11 @@ fn windows_that_share_their_interiors_score_as_they_do_alone() {
             snurp_core::Predictor::new(model.network(), model.weights(), Device::Cpu).unwrap();
         let (mut codes, mut workspace) = (vec![0; spec.length + 100], Default::default());
         crate::excerpt().read(snurp_seqio::Strand::Forward, -20, &mut codes);
-        let (interiors, starts) = (
-            predictor.interiors(&codes, &mut workspace).unwrap(),
+        let (overlapping, starts) = (
+            predictor.overlapping(&codes, &mut workspace).unwrap(),
             Vec::from_iter(0..=100),
         );
-        let shared = predictor
-            .run_windows((&codes, &interiors), &starts, &mut workspace)
-            .unwrap()
-            .concat();
+        let shared = overlapping.run(&starts, &mut workspace).unwrap().concat();
         let windows = snurp_models::architectures::encode_windows(
             &Vec::from_iter(codes.windows(spec.length)).concat(),
             starts.len(),

@@ -90,11 +90,8 @@ impl Scanner {
                     regions: Some(&scanned),
                     positions: Positions::Likeliest,
                 };
-                self.scan_contigs(contigs, &options, |found| {
-                    genome.genome().find(&found.contig.name).inspect(|&contig| {
-                        calls[contig][strand.index()].extend_from_slice(found.calls)
-                    });
-                    Ok(())
+                self.scan_genome(genome.genome(), &options, |contig, found| {
+                    calls[contig][strand.index()].extend_from_slice(found)
                 })?;
             }
         }

@@ -5,11 +5,10 @@
 //! its two edge bases start there.
 
 mod evaluation;
+mod file;
 mod genes;
 mod structure;
 mod tables;
-
-use std::path::Path;
 
 use snurp_metrics::Ranking;
 use snurp_seqio::{AnnotatedGenome, Call, Interval, Regions, Site, SiteKind};
@@ -232,12 +231,8 @@ impl Scanner {
             regions,
             ..Default::default()
         };
-        self.scan_contigs(genome.genome().contigs(), &options, |found| {
-            genome
-                .genome()
-                .find(&found.contig.name)
-                .inspect(|&contig| evaluator.add(contig, found.calls));
-            Ok(())
+        self.scan_genome(genome.genome(), &options, |contig, calls| {
+            evaluator.add(contig, calls)
         })?;
         Ok(evaluator)
     }
@@ -245,52 +240,5 @@ impl Scanner {
     /// The default threshold of each kind, by [`SiteKind::index`].
     pub fn thresholds(&self) -> [Option<f32>; 2] {
         SiteKind::ALL.map(|kind| self.threshold(kind))
-    }
-}
-
-impl Evaluator<'_> {
-    /// Adds a BED file of any tool's calls. Returns whether it has each kind, by
-    /// [`SiteKind::index`], and notes for a user, a line each.
-    pub fn add_file(&mut self, calls: &Path) -> Result<([bool; 2], Vec<String>)> {
-        let (genome, mut called, mut skipped, mut stranger) =
-            (self.genome.genome(), [false; 2], 0u64, None);
-        for record in snurp_seqio::read_calls(calls)? {
-            let (name, call) = record?;
-            match genome
-                .find(&name)
-                .filter(|&contig| call.site.edge().end <= genome.contigs()[contig].sequence.len())
-            {
-                Some(contig) => {
-                    called[call.site.kind.index()] = true;
-                    self.add(contig, &[call]);
-                }
-                None => (skipped, stranger) = (skipped + 1, stranger.or(Some(name))),
-            }
-        }
-        let (file, stranger) = (calls.display(), stranger.unwrap_or_default());
-        if called == [false; 2] {
-            let known = genome.contigs().first().map_or("", |contig| &contig.name);
-            let cause = format!(
-                "no call lies on the genome: the first is on {stranger:?}, and the genome starts with {known:?}"
-            );
-            return Err(Error::Request(format!(
-                "{file}: {cause}; use files of one assembly"
-            )));
-        }
-        let mut notes = Vec::new();
-        if skipped > 0 {
-            notes.push(format!(
-                "{file}: {skipped} calls skipped (not on the genome, such as one on {stranger:?})"
-            ));
-        }
-        let absent = SiteKind::ALL
-            .into_iter()
-            .filter(|kind| !called[kind.index()]);
-        notes.extend(
-            absent.map(|kind| {
-                format!("{file}: there is no {kind} call, so {kind}s are not measured")
-            }),
-        );
-        Ok((called, notes))
     }
 }

@@ -11,7 +11,11 @@ use crate::Result;
 
 /// Each contig's name and length: from the file's index, or else by reading all of it.
 pub fn contig_lengths(path: &Path) -> Result<Vec<(String, u64)>> {
-    if let Some(fasta) = IndexedFasta::open(path)? {
+    lengths(path, IndexedFasta::open(path)?.as_ref())
+}
+
+fn lengths(path: &Path, indexed: Option<&IndexedFasta>) -> Result<Vec<(String, u64)>> {
+    if let Some(fasta) = indexed {
         return Ok(fasta
             .contigs()
             .map(|(name, length)| (name.into(), length))
@@ -52,14 +56,16 @@ impl Scanner {
                 .extend(is_partial.then(|| index_advice(path)).flatten());
             return Ok(summary);
         }
-        let (lengths, mut all) = (contig_lengths(path)?, Selection::new(options.regions, 0..0));
+        let (lengths, mut all) = (
+            lengths(path, indexed.as_ref())?,
+            Selection::whole(options.regions),
+        );
         lengths
             .iter()
             .for_each(|(name, length)| _ = all.next(name, *length));
-        let (mut selection, mut notes) = (
-            Selection::new(options.regions, shard.part(all.passed)),
-            all.finish()?,
-        );
+        let (part, mut notes) = (shard.part(all.passed), all.finish()?);
+        let expected = || Some(part.end - part.start);
+        let mut selection = Selection::new(options.regions, part.clone());
         let summary = match indexed {
             Some(fasta) => {
                 let margin = self.tile_length() + self.context() + 2;
@@ -78,7 +84,7 @@ impl Scanner {
                         .collect();
                     Some(fasta.contig(contig, &read).map(|contig| (contig, spans)))
                 };
-                pipeline::run(self, (), next, |_, _| {}, options, sink)?
+                pipeline::run(self, (), next, |_, _| {}, &expected, options, sink)?
             }
             None => {
                 notes.extend(index_advice(path));
@@ -94,6 +100,7 @@ impl Scanner {
                     FastaReader::open(path)?,
                     next,
                     FastaReader::read_ahead,
+                    &expected,
                     options,
                     sink,
                 )?

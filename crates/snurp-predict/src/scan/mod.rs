@@ -15,7 +15,7 @@ use std::path::Path;
 use serde::Serialize;
 use snurp_core::Device;
 use snurp_models::{Model, Positions, Scorer};
-use snurp_seqio::{Call, Contig, FastaReader, Regions, Sequence, SiteKind, StrandFilter};
+use snurp_seqio::{Call, Contig, FastaReader, Genome, Regions, Sequence, SiteKind, StrandFilter};
 
 pub use self::files::{contig_lengths, index_advice};
 use self::selection::Selection;
@@ -43,8 +43,6 @@ pub struct Found<'a> {
     pub calls: &'a [Call],
     /// Whether these are the contig's last.
     pub ends_contig: bool,
-    /// Bases scanned so far, over all contigs.
-    pub bases: u64,
 }
 
 /// What a finished scan covered.
@@ -60,8 +58,19 @@ pub struct Summary {
     pub notes: Vec<String>,
 }
 
+/// Hears the bases scanned so far, and how many there will be if that can be told.
+type Progress = dyn Fn(u64, Option<u64>) + Send + Sync;
+
 /// One or more models, ready to scan. Threads may share one.
+///
+/// ```
+/// let scanner = snurp_predict::Scanner::open("eukaryote")?;
+/// let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build()?;
+/// assert!(pool.install(|| scanner.scan(b"AAAAAAAAAA"))?.is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Scanner {
+    progress: Box<Progress>,
     scorers: Vec<Scorer>,
     checksums: String,
 }
@@ -80,6 +89,7 @@ impl Scanner {
             .iter_mut()
             .for_each(|other| other.share_memory(first));
         Ok(Self {
+            progress: Box::new(|_, _| {}),
             scorers,
             checksums: Vec::from_iter(models.iter().map(Model::checksum)).join("+"),
         })
@@ -93,6 +103,12 @@ impl Scanner {
     /// The sites on both strands of a DNA sequence, at the model's own threshold.
     pub fn scan(&self, dna: &[u8]) -> Result<Vec<Call>> {
         self.scan_sequence(Sequence::from_ascii(dna)?, &ScanOptions::default())
+    }
+
+    /// Has every later scan tell `listener` the bases scanned so far, and how many there will be.
+    /// That is a forecast for a file without an index, and unknown for a pipe.
+    pub fn on_progress(&mut self, listener: impl Fn(u64, Option<u64>) + Send + Sync + 'static) {
+        self.progress = Box::new(listener);
     }
 
     /// The models.
@@ -129,6 +145,16 @@ impl Scanner {
             .map(|_| total / self.scoring(kind).count() as f32)
     }
 
+    /// The lowest probability that a scan with these options reports, by [`SiteKind::index`].
+    pub fn lowest_reported(&self, options: &ScanOptions) -> [f32; 2] {
+        SiteKind::ALL.map(|kind| {
+            options
+                .min_probability
+                .or(self.threshold(kind))
+                .unwrap_or(0.0)
+        })
+    }
+
     /// Streams a FASTA file, and hands `sink` the calls in the file's order. Memory holds one long
     /// contig at two bits a base, and a few tiles for each thread.
     pub fn scan_fasta(
@@ -137,7 +163,14 @@ impl Scanner {
         options: &ScanOptions,
         sink: impl FnMut(Found) -> Result<()>,
     ) -> Result<Summary> {
-        self.scan_all(fasta, FastaReader::read_ahead, options, sink)
+        let gauge = fasta.gauge();
+        self.scan_all(
+            fasta,
+            FastaReader::read_ahead,
+            &|| gauge.expected(),
+            options,
+            sink,
+        )
     }
 
     /// As [`Scanner::scan_fasta`], for contigs in memory.
@@ -147,19 +180,50 @@ impl Scanner {
         options: &ScanOptions,
         sink: impl FnMut(Found) -> Result<()>,
     ) -> Result<Summary> {
-        self.scan_all(contigs.into_iter().map(Ok), |_, _| {}, options, sink)
+        self.scan_all(
+            contigs.into_iter().map(Ok),
+            |_, _| {},
+            &|| None,
+            options,
+            sink,
+        )
+    }
+
+    /// The same for a genome in memory. `sink` gets the calls with their contig's number.
+    pub fn scan_genome(
+        &self,
+        genome: &Genome,
+        options: &ScanOptions,
+        mut sink: impl FnMut(usize, &[Call]),
+    ) -> Result<Summary> {
+        let (contigs, bases) = (genome.contigs().iter().map(Ok), genome.bases());
+        self.scan_all(
+            contigs,
+            |_, _| {},
+            &|| Some(bases),
+            options,
+            |found| {
+                genome
+                    .find(&found.contig.name)
+                    .inspect(|&contig| sink(contig, found.calls));
+                Ok(())
+            },
+        )
     }
 
     fn scan_all<C: Borrow<Contig> + Send + Sync, I: Iterator<Item = snurp_seqio::Result<C>>>(
         &self,
         contigs: I,
         read_ahead: impl Fn(&mut I, u64),
+        expected: &dyn Fn() -> Option<u64>,
         options: &ScanOptions,
         sink: impl FnMut(Found) -> Result<()>,
     ) -> Result<Summary> {
-        let mut selection = Selection::new(options.regions, 0..u64::MAX);
+        let mut selection = Selection::whole(options.regions);
+        let in_regions = options.regions.map(Regions::bases);
+        let expected = || in_regions.or_else(expected);
         let next = |contigs: &mut I| Some(contigs.next()?.map(|contig| selection.of(contig)));
-        let summary = pipeline::run(self, contigs, next, read_ahead, options, sink)?;
+        let summary = pipeline::run(self, contigs, next, read_ahead, &expected, options, sink)?;
         Ok(Summary {
             notes: selection.finish()?,
             ..summary

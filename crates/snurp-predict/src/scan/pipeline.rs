@@ -30,16 +30,17 @@ struct Piece<C> {
 }
 
 /// Jobs under way, oldest first, and the calls that wait for a neighbouring tile.
-struct Queue<C, S> {
+struct Queue<'a, C, S> {
     jobs: VecDeque<Receiver<Result<Vec<Piece<C>>>>>,
     waiting: Vec<Call>,
     sink: S,
     summary: Summary,
-    strands: u64,
+    /// Bases done, on each strand apart.
     strand_bases: u64,
+    progress: &'a dyn Fn(u64),
 }
 
-impl<C: Borrow<Contig>, S: FnMut(Found) -> Result<()>> Queue<C, S> {
+impl<C: Borrow<Contig>, S: FnMut(Found) -> Result<()>> Queue<'_, C, S> {
     /// Passes on the oldest jobs until no more than `most` remain.
     fn drain_to(&mut self, most: usize) -> Result<()> {
         while self.jobs.len() > most {
@@ -54,12 +55,11 @@ impl<C: Borrow<Contig>, S: FnMut(Found) -> Result<()>> Queue<C, S> {
                     .waiting
                     .partition_point(|call| call.site.edge().start < piece.settled);
                 self.strand_bases += piece.tile.wanted_bases();
-                let (contig, bases) = ((*piece.contig).borrow(), self.strand_bases / self.strands);
+                (self.progress)(self.strand_bases);
                 (self.sink)(Found {
-                    contig,
+                    contig: (*piece.contig).borrow(),
                     calls: &self.waiting[..ready],
                     ends_contig: piece.settled == u64::MAX,
-                    bases,
                 })?;
                 self.waiting
                     .drain(..ready)
@@ -86,12 +86,13 @@ fn wait<T>(job: &Receiver<Result<T>>) -> Result<T> {
     }
 }
 
-/// `next` takes a contig from `contigs`, with the parts of it to report.
+/// `next` takes a contig from `contigs`, with the parts of it to report. `expected` forecasts their bases.
 pub(super) fn run<C, I>(
     scanner: &Scanner,
     mut contigs: I,
     mut next: impl FnMut(&mut I) -> Option<snurp_seqio::Result<(C, Spans)>>,
     read_ahead: impl Fn(&mut I, u64),
+    expected: &dyn Fn() -> Option<u64>,
     options: &ScanOptions,
     sink: impl FnMut(Found) -> Result<()>,
 ) -> Result<Summary>
@@ -119,8 +120,8 @@ where
         waiting: Vec::new(),
         sink,
         summary: Summary::default(),
-        strands,
         strand_bases: 0,
+        progress: &|bases| (scanner.progress)(bases / strands, expected()),
     };
     let in_flight = 2 * rayon::current_num_threads() + 1;
     rayon::in_place_scope_fifo(|scope| {

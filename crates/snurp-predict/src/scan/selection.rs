@@ -24,6 +24,11 @@ impl<'a> Selection<'a> {
         }
     }
 
+    /// All of the regions.
+    pub(crate) fn whole(regions: Option<&'a Regions>) -> Self {
+        Self::new(regions, 0..u64::MAX)
+    }
+
     /// What to report of the next contig.
     pub(crate) fn next(&mut self, name: &str, length: u64) -> Spans {
         let whole = Interval::new(0, length);

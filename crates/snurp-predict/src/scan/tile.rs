@@ -116,12 +116,7 @@ impl Scanner {
 
     /// A model for which a position is no candidate gives it zero.
     fn mean_scores(&self, stretch: &Stretch, options: &ScanOptions) -> Result<Vec<Score>> {
-        let lowest = SiteKind::ALL.map(|kind| {
-            options
-                .min_probability
-                .or(self.threshold(kind))
-                .unwrap_or(0.0)
-        });
+        let lowest = self.lowest_reported(options);
         if let [only] = &self.scorers[..] {
             return Ok(only.score(
                 stretch,

@@ -23,7 +23,7 @@ pub struct Snvs<'a> {
 impl<'a> Snvs<'a> {
     /// Those of one shard of the regions' bases.
     pub fn new(genome: &'a Reference, regions: &Regions, shard: Shard) -> Result<Self> {
-        let mut all = Selection::new(Some(regions), 0..u64::MAX);
+        let mut all = Selection::whole(Some(regions));
         let header = Header::new(
             genome
                 .contigs()
@@ -42,6 +42,11 @@ impl<'a> Snvs<'a> {
             header,
             notes: all.finish()?,
         })
+    }
+
+    /// The number of records, if no base is N.
+    pub fn expected(&self) -> u64 {
+        self.parts.iter().map(|(_, span)| 3 * span.len()).sum()
     }
 
     /// The records, made as they are asked for.

@@ -1,16 +1,23 @@
-//! Gene annotation in the dialects that users bring.
+//! Gene annotation: the dialects that users bring, and its transcripts joined with a genome.
 
-mod attributes;
-mod bed12;
-mod gene_table;
-mod gff;
+mod annotated_genome;
+mod census;
+mod dialects;
+mod genes;
+mod placing;
+mod transcript;
 
 use std::{fmt, io::BufRead, path::Path};
 
+pub use self::annotated_genome::AnnotatedGenome;
+use self::dialects::{bed12, gene_table, gff};
+pub use self::genes::{Gene, Genes};
+pub use self::transcript::{SHORTEST_INTRON, Transcript};
 use crate::{
-    Error, Result, Transcript, bed,
-    source::{Line, Source},
-    wording::{counted, kind_of_file, quoted, thousands, wrong_kind},
+    Error, Result,
+    text::bed,
+    text::source::{Line, Source},
+    text::wording::{counted, kind_of_file, quoted, thousands, wrong_kind},
 };
 
 /// The transcripts of a GFF3, GTF, GFF2 or BED12 file or of a SpliceAI gene table, told apart by content.
@@ -30,9 +37,9 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct Annotation {
-    pub(crate) transcripts: Vec<Transcript>,
-    pub(crate) report: Report,
-    pub(crate) label: Option<String>,
+    transcripts: Vec<Transcript>,
+    report: Report,
+    label: Option<String>,
 }
 
 /// What was read from an annotation, and what was left out. Displays as one line.

@@ -11,18 +11,21 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use crate::bed::{self, Row};
-use crate::names::NameIndex;
+use crate::genome::names::NameIndex;
+use crate::limits::LONGEST_LINE;
 use crate::sequence::PAGE;
-use crate::source::{Line, Source};
-use crate::wording::quoted;
+use crate::text::bed::{self, Row};
+use crate::text::source::{Line, Source};
+use crate::text::wording::quoted;
 use crate::{Contig, Error, Interval, Result, Sequence, Spans, base};
 
 /// The fewest bytes read at a time, so that neighbouring requests share a read.
 const READ: u64 = 1 << 15;
 
-/// The most bytes between one contig's bases and the next's.
-const LONGEST_HEADER: u64 = 1 << 24;
+/// The most bytes in a line besides its bases.
+const MOST_BLANKS: u64 = 1 << 10;
+
+const REMEDY: &str = "make the index again with `samtools faidx`, or delete it";
 
 /// A FASTA file with an index. Threads may share one.
 pub struct IndexedFasta {
@@ -55,6 +58,11 @@ impl Entry {
             number(3, "number of bases a line")?.max(1),
             number(4, "number of bytes a line")?,
         );
+        if !(line_bases..=line_bases + MOST_BLANKS).contains(&line_bytes) && len > line_bases {
+            return Err(Error::new(format!(
+                "a line of {line_bases} bases cannot take {line_bytes} bytes; {REMEDY}"
+            )));
+        }
         Ok(Self {
             name: row.text(0).into(),
             len,
@@ -244,7 +252,7 @@ impl IndexedFasta {
                 .map_or(0, |before| self.entries[before].end()),
         );
         self.with_bytes(
-            start..entry.offset.min(start.saturating_add(LONGEST_HEADER)),
+            start..entry.offset.min(start.saturating_add(LONGEST_LINE)),
             |text| {
                 let text = String::from_utf8_lossy(text);
                 let header = text
@@ -267,9 +275,8 @@ impl IndexedFasta {
             Ok(None) => String::new(),
             Err(error) => format!(" ({error})"),
         };
-        let cause = format!(
-            "the index does not match its FASTA file{cause}; if that is whole, make the index again with `samtools faidx`, or delete it"
-        );
+        let cause =
+            format!("the index does not match its FASTA file{cause}; if that is whole, {REMEDY}");
         Err(Error::new(cause).in_file(self.index.display()))
     }
 }

@@ -1,7 +1,8 @@
-//! Streaming contigs from FASTA.
+//! FASTA: streamed by contig, read through an index, or as windows.
 
 mod indexed;
 mod records;
+mod windows;
 
 use std::{
     collections::{BTreeSet, VecDeque},
@@ -11,8 +12,12 @@ use std::{
 };
 
 pub use self::indexed::IndexedFasta;
-pub(crate) use self::records::Records;
-use crate::{Contig, Error, Result, Sequence, sequence::PAGE, source::Source, wording::quoted};
+use self::records::Records;
+pub use self::windows::{WindowReader, WindowRecord};
+use crate::{
+    Contig, Error, Gauge, Result, Sequence, sequence::PAGE, text::source::Source,
+    text::wording::quoted,
+};
 
 /// What a waiting contig costs beyond its bases, in bases' worth of memory.
 const CONTIG_OVERHEAD: u64 = 512;
@@ -38,10 +43,14 @@ pub struct FastaReader {
     ready: VecDeque<Result<Contig>>,
     /// The summed [`weight`] of `ready`.
     ready_weight: u64,
+    gauge: Gauge,
 }
 
 fn weight(contig: &Contig) -> u64 {
-    contig.sequence.len().max(CONTIG_OVERHEAD)
+    contig
+        .sequence
+        .len()
+        .max(CONTIG_OVERHEAD + 4 * contig.name.len() as u64)
 }
 
 impl FastaReader {
@@ -56,6 +65,10 @@ impl FastaReader {
     }
 
     fn of(source: Result<Source>) -> Self {
+        let gauge = source
+            .as_ref()
+            .map(|source| source.gauge.clone())
+            .unwrap_or_default();
         let (parser, ready) = match source {
             Ok(source) => (Some(Parser::new(source)), VecDeque::new()),
             Err(error) => (None, VecDeque::from([Err(error)])),
@@ -64,7 +77,13 @@ impl FastaReader {
             parser,
             ready,
             ready_weight: 0,
+            gauge,
         }
+    }
+
+    /// A forecast of the file's bases.
+    pub fn gauge(&self) -> Gauge {
+        self.gauge.clone()
     }
 
     /// Parses on until about `bases` bases wait in memory, so that a caller can overlap reading
@@ -155,6 +174,7 @@ impl Parser {
         self.page.clear();
         let ended = self.records.read_codes(&mut self.page, PAGE)?;
         contig.sequence.push_page(&self.page);
+        self.records.source().gauge.count(self.page.len());
         if ended {
             return Ok(Step::Finished(contig));
         }

@@ -3,9 +3,9 @@
 use std::io::BufRead;
 
 use crate::{
-    Error, Result, base,
-    source::{Line, Source},
-    wording::{quoted, wrong_kind},
+    Error, Result, base, limits,
+    text::source::{Line, Source},
+    text::wording::{quoted, wrong_kind},
 };
 
 /// Headers, and the codes after each, a piece at a time.
@@ -46,7 +46,8 @@ impl Records {
             });
             return Err(self.on_header(Error::new(cause)));
         };
-        let name = words.split_whitespace().next().unwrap_or_default();
+        let name = limits::name(words.split_whitespace().next().unwrap_or_default())
+            .map_err(|error| self.on_header(error))?;
         Ok(Some((name.to_owned(), self.header.number)))
     }
 

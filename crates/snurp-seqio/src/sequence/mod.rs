@@ -1,9 +1,11 @@
 //! DNA in memory.
 
+mod orf;
 mod page;
 
 use std::fmt;
 
+pub use self::orf::OrfFinder;
 pub(crate) use self::page::PAGE;
 use self::page::Page;
 use crate::{Result, Site, Strand, base};
@@ -167,4 +169,11 @@ pub struct Contig {
     pub name: String,
     /// Its bases.
     pub sequence: Sequence,
+}
+
+impl Contig {
+    /// Its name and its length, as writers take them.
+    pub fn heading(&self) -> (&str, u64) {
+        (&self.name, self.sequence.len())
+    }
 }

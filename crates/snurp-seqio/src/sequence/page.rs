@@ -30,7 +30,7 @@ pub(super) enum Page {
     },
     /// 2.37 bits a base, for sequence with so many runs that their list would cost more.
     Riddled(Box<[u64]>),
-    /// Bases that were not read.
+    /// Only N, as in a gap or where nothing was read.
     Unknown,
 }
 
@@ -47,6 +47,9 @@ impl Page {
             }
             let first = from + known;
             from = first + codes[first..].iter().take_while(|&&code| code == N).count();
+            if from - first == codes.len() {
+                return Self::Unknown;
+            }
             runs.push((first as u16, (from - 1) as u16));
         }
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::{CLOSING, CONTIG, Job, OPENING, Shard, VERSION};
-use crate::source::Source;
-use crate::{CallWriter, Error, Format, Output, Result, Tally, bed, call};
+use crate::text::source::Source;
+use crate::{CallWriter, Error, Format, Output, Result, Tally, calls, text::bed};
 
 /// A whole set of sound shards of one job.
 pub struct Shards {
@@ -20,7 +20,7 @@ fn parse_opening(line: &str) -> Result<(Shard, Job)> {
     let other = || {
         Error::new("not a shard; give the files that `scan --shard` or `variants --shard` wrote")
     };
-    let columns: Vec<_> = line.split('\t').collect();
+    let columns: Vec<_> = line.splitn(8, '\t').collect();
     if let [OPENING, version, ..] = columns[..]
         && version.parse().is_ok_and(|version: u32| version > VERSION)
     {
@@ -89,7 +89,7 @@ impl Shards {
     pub fn check(files: &[PathBuf]) -> Result<Self> {
         let mut found = Vec::new();
         for file in files {
-            if crate::input::is_standard(file)
+            if crate::text::input::is_standard(file)
                 || file.metadata().is_ok_and(|found| !found.is_file())
             {
                 return Err(Error::new(
@@ -188,7 +188,7 @@ impl Shards {
                 }
                 None => writer.write(
                     (line.split('\t').next().unwrap_or_default(), length),
-                    &[call::parse(&line)?.1],
+                    &[calls::parse(&line)?.1],
                 ),
             }
         })?;

@@ -18,8 +18,8 @@ use sha2::{Digest, Sha256};
 
 pub use self::merge::Shards;
 pub use self::writer::ShardWriter;
-use crate::input::{is_standard, label};
-use crate::wording::quoted;
+use crate::text::input::{is_standard, label};
+use crate::text::wording::quoted;
 use crate::{Error, Format, IndexedFasta, Result};
 
 const VERSION: u32 = 1;

@@ -81,11 +81,8 @@ pub(super) fn scan<'a>(
             regions: Some(regions),
             ..Default::default()
         };
-        scanner.scan_contigs(genome.genome().contigs(), &options, |found| {
-            let Some(contig) = genome.genome().find(&found.contig.name) else {
-                return Ok(());
-            };
-            for &call in found.calls {
+        scanner.scan_genome(genome.genome(), &options, |contig, found| {
+            for &call in found {
                 let ranked = call.probability >= LOWEST_RANKED;
                 calls.extend(ranked.then_some((contig, call)));
                 let Some(candidates) = &mut candidates else {
@@ -112,7 +109,6 @@ pub(super) fn scan<'a>(
                     );
                 }
             }
-            Ok(())
         })?;
         scans.push((*source, regions, calls));
     }

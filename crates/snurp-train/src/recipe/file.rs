@@ -1,6 +1,7 @@
 //! A TOML file that lists a run's sources, and changes its settings.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -9,6 +10,8 @@ use toml::Spanned;
 
 use crate::genomes::SourceFiles;
 use crate::{Error, Recipe, Result, Run};
+
+const LARGEST_FILE: u64 = 1 << 20;
 
 /// A recipe file. Everything in it is optional:
 ///
@@ -47,8 +50,14 @@ pub struct RecipeFile {
 impl RecipeFile {
     /// Reads a recipe file, whose relative paths start from its own folder.
     pub fn read(path: &Path) -> Result<Self> {
-        let text = std::io::read_to_string(snurp_seqio::open(path)?)
+        let text = std::io::read_to_string(snurp_seqio::open(path)?.take(LARGEST_FILE))
             .map_err(|error| snurp_seqio::Error::io(path, error))?;
+        if text.len() as u64 == LARGEST_FILE {
+            return Err(Error::Unsuited(format!(
+                "{}: too large to be a recipe (over 1 MiB)",
+                path.display()
+            )));
+        }
         Self::parse(&text, &path.display().to_string(), |file| {
             path.with_file_name("").join(file)
         })

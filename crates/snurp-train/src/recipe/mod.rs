@@ -9,6 +9,8 @@ use snurp_models::architectures::Ensemble;
 pub use self::file::RecipeFile;
 use crate::{Error, Result};
 
+const LARGEST_BATCH: usize = 1 << 16;
+
 /// How a model is trained.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -199,6 +201,12 @@ impl Recipe {
         {
             return Err(Error::Unsuited(format!(
                 "the {name} is {value}, but must be above zero"
+            )));
+        }
+        if self.batch > LARGEST_BATCH {
+            return Err(Error::Unsuited(format!(
+                "the batch is {}, but must be at most {LARGEST_BATCH}",
+                self.batch
             )));
         }
         match [
