@@ -180,3 +180,20 @@ fn a_contig_may_pass_four_gigabases_on_one_line() {
         explained("genome", 4026)
     );
 }
+
+#[test]
+fn a_data_set_of_the_longest_names_opens_again() {
+    let folder = Folder::world();
+    folder.write(
+        "windows",
+        folder
+            .text("windows")
+            .replace(">w", &format!(">{}", "é".repeat(2046))),
+    );
+    folder.out("dataset --windows donor=windows --windows other=others -o set");
+    let dataset = snurp::datasets::windows::Dataset::load(&folder.path("set")).unwrap();
+    assert_eq!(
+        dataset.train.len() + dataset.valid.len() + dataset.test.len(),
+        40
+    );
+}

@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hasher};
 
 use ndarray::ArrayView2;
+use snurp_seqio::limits::LONGEST_NAME;
 
 /// Labelled windows of one length, as the codes of [`snurp_seqio::base`], one byte a base.
 #[derive(Clone, PartialEq)]
@@ -23,10 +24,12 @@ impl Windows {
         }
     }
 
-    pub(super) fn push(&mut self, name: String, label: u8, window: &[u8]) {
+    pub(super) fn push(&mut self, mut name: String, label: u8, window: &[u8]) {
         assert_eq!(window.len(), self.length);
         self.codes.extend_from_slice(window);
         self.labels.push(label);
+        // With its labels, it must still be a name that can be read back.
+        name.truncate(name.floor_char_boundary(LONGEST_NAME - 64));
         self.names.push(name);
     }
 
