@@ -54,6 +54,8 @@ pub struct Config {
 pub enum Subject {
     Trained(Box<Training>),
     BuiltIn(String),
+    /// A model file in the data folder.
+    Weights(String),
     /// A file in the experiments' folder.
     Predictions(String),
 }
@@ -207,8 +209,13 @@ impl Cell {
         let dataset = |name: &str| named(&plan.datasets, "data set", name).cloned();
         let genome = |name: &str| named(&plan.genomes, "genome", name).map(|_| name.to_owned());
         let budget_name = spec.budget.as_deref().unwrap_or(FULL);
-        let (subject, budget) = match (&spec.architecture, &spec.built_in, &spec.predictions) {
-            (Some(name), None, None) => {
+        let (subject, budget) = match (
+            &spec.architecture,
+            &spec.built_in,
+            &spec.weights,
+            &spec.predictions,
+        ) {
+            (Some(name), None, None, None) => {
                 let (architecture, mut recipe) = published(name, &spec.settings, &spec.training)?;
                 let budget = named(&profile.budgets, "budget", budget_name)?;
                 budget.apply(&architecture, &mut recipe, profile);
@@ -227,8 +234,11 @@ impl Cell {
                     budget.words(),
                 )
             }
-            (None, Some(name), None) => (Subject::BuiltIn(name.clone()), "built in".into()),
-            (None, None, Some(file)) => {
+            (None, Some(name), None, None) => (Subject::BuiltIn(name.clone()), "built in".into()),
+            (None, None, Some(file), None) => {
+                (Subject::Weights(file.clone()), "published weights".into())
+            }
+            (None, None, None, Some(file)) => {
                 ensure!(
                     usize::from(spec.dataset.is_some()) + spec.scans.len() == 1
                         && spec.tests.is_empty()
@@ -238,7 +248,7 @@ impl Cell {
                 );
                 (Subject::Predictions(file.clone()), "imported".into())
             }
-            _ => bail!("a cell has one of architecture, built_in and predictions"),
+            _ => bail!("a cell has one of architecture, built_in, weights and predictions"),
         };
 
         let own = spec

@@ -26,7 +26,7 @@ enum Evaluation<'a> {
 
 enum Maker<'a> {
     Trainee(Box<Trainee<'a>>),
-    BuiltIn(Box<Model>),
+    Ready(Box<Model>),
     Predictions(PathBuf),
 }
 
@@ -55,7 +55,17 @@ impl<'a> Job<'a> {
                 let model = Model::open(name)?;
                 (
                     [(name.clone(), model.checksum())].into(),
-                    Maker::BuiltIn(model.into()),
+                    Maker::Ready(model.into()),
+                )
+            }
+            Subject::Weights(name) => {
+                let Some(data) = store.data else {
+                    return Ok(None);
+                };
+                let model = Model::open(data.join(name))?;
+                (
+                    [(name.clone(), model.checksum())].into(),
+                    Maker::Ready(model.into()),
                 )
             }
             Subject::Predictions(name) => {
@@ -134,7 +144,7 @@ impl<'a> Job<'a> {
                 findings.history = snurp::train::Record::history(&model.card);
                 model
             }
-            Maker::BuiltIn(model) => Model::clone(model),
+            Maker::Ready(model) => Model::clone(model),
             Maker::Predictions(path) => {
                 self.evaluate(&Caller::File(path), &mut findings)?;
                 return self.finish(findings, effort, device, commit);

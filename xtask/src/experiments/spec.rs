@@ -193,9 +193,11 @@ pub struct CellSpec {
     /// Lower stages run first.
     #[serde(default)]
     pub stage: u32,
-    /// One of these three: an architecture to train, a built-in model, or a file of predictions.
+    /// One of these four: an architecture to train, a built-in model, a model file in the data folder, or
+    /// a file of predictions.
     pub architecture: Option<String>,
     pub built_in: Option<String>,
+    pub weights: Option<String>,
     pub predictions: Option<String>,
     /// Changes to the architecture's published settings, and to its published recipe.
     #[serde(default)]

@@ -57,7 +57,7 @@ pub struct Inputs {
 
 pub struct Store<'a> {
     pub plan: &'a Plan,
-    data: Option<&'a Path>,
+    pub data: Option<&'a Path>,
     checksums: RefCell<HashMap<PathBuf, String>>,
     genomes: RefCell<HashMap<String, Rc<AnnotatedGenome>>>,
 }

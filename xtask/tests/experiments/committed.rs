@@ -44,14 +44,14 @@ fn a_part_of_the_smoke_profile_runs() {
         ));
         finish(command.current_dir(&folder), true)
     };
-    let cells = "{dranetsplicer-arabidopsis-acceptor,deep-splicer-human,bilstm-gru-cparvum,snurpnet-arabidopsis}";
+    let cells = "{dranetsplicer-arabidopsis-acceptor,deep-splicer-human,deep-splicer-authors,bilstm-gru-cparvum,snurpnet-arabidopsis}";
     assert_has(
         &run(&format!("experiment all --only {cells}")).err,
-        "cells: 4 run now",
+        "cells: 5 run now",
     );
     run("results -o page.md");
     let page = std::fs::read_to_string(folder.path().join("page.md")).unwrap();
-    assert_has(&page, "4 have run");
+    assert_has(&page, "5 have run");
     assert_has(
         &page,
         "(records/smoke/dranetsplicer-arabidopsis-acceptor.1.d-pyrimidine-tract",

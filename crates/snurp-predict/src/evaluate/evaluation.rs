@@ -1,7 +1,7 @@
 //! What an evaluation gives.
 
 use serde::{Deserialize, Serialize};
-use snurp_metrics::Detection;
+use snurp_metrics::{Detection, ReliabilityBin};
 
 use super::Parts;
 
@@ -20,6 +20,9 @@ pub struct Evaluation {
     /// The exons that those leave.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exons: Option<Parts>,
+    /// For each tenth of probability, the calls genome-wide and the share of them that are true.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calibration: Vec<ReliabilityBin>,
 }
 
 /// The measures over one set of positions.

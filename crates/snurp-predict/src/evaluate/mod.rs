@@ -10,7 +10,7 @@ mod genes;
 mod structure;
 mod tables;
 
-use snurp_metrics::Ranking;
+use snurp_metrics::{Ranking, reliability};
 use snurp_seqio::{AnnotatedGenome, Call, Interval, Regions, Site, SiteKind};
 
 pub use self::evaluation::{Evaluation, Figures, Scope};
@@ -115,7 +115,7 @@ impl<'a> Evaluator<'a> {
         Ranking::new(self.judged(kind, in_genes), self.positives(kind))
     }
 
-    /// As [`Evaluator::sites`], and the introns and exons too if both kinds are measured.
+    /// As [`Evaluator::sites`], with the calibration, and the introns and exons if both kinds are measured.
     pub fn finish(
         &mut self,
         thresholds: [Option<f32>; 2],
@@ -127,7 +127,14 @@ impl<'a> Evaluator<'a> {
         } else {
             self.structure(exons).map(Some)
         };
+        let judged = SiteKind::ALL.map(|kind| self.judged(kind, false)).concat();
         Ok(Evaluation {
+            calibration: reliability(
+                judged
+                    .into_iter()
+                    .map(|(probability, truth)| (probability, truth, 1.0)),
+            )
+            .into(),
             introns,
             exons,
             ..evaluation
@@ -167,6 +174,7 @@ impl<'a> Evaluator<'a> {
             genome,
             introns: None,
             exons: None,
+            calibration: Vec::new(),
         })
     }
 

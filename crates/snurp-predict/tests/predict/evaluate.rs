@@ -48,6 +48,21 @@ fn measures_of_a_gene_small_enough_to_check_by_eye() {
         ),
         (Some(0.5), Some(0.5))
     );
+    let tenths = [1, 5, 8, 9].map(|tenth| {
+        (
+            found.calibration[tenth].weight,
+            found.calibration[tenth].observed,
+        )
+    });
+    assert_eq!(
+        tenths,
+        [
+            (2.0, Some(1.0)),
+            (0.0, None),
+            (2.0, Some(1.0)),
+            (2.0, Some(0.0))
+        ]
+    );
     let (introns, exons) = (found.introns.unwrap(), found.exons.unwrap());
     assert_eq!(
         (

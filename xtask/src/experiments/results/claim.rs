@@ -142,13 +142,15 @@ impl ClaimSpec {
             None => verdict += ". No cause has been tested",
             Some(cause) => {
                 verdict += &format!(". Likeliest cause: {}", cause.trim());
-                for comparison in evidence {
-                    let outcome = match comparison.outcome {
+                for alike in evidence.chunk_by(|a, b| a.outcome == b.outcome) {
+                    let outcome = match alike[0].outcome {
                         Ok(true) => "its test bears that out",
                         Ok(false) => "**its test does not bear that out**",
                         Err(_) => "its test is open",
                     };
-                    verdict += &format!(" ({outcome}: {})", comparison.shown);
+                    let shown =
+                        Vec::from_iter(alike.iter().map(|comparison| &comparison.shown[..]));
+                    verdict += &format!(" ({outcome}: {})", shown.join("; "));
                 }
             }
         }
