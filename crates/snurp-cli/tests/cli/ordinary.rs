@@ -310,6 +310,10 @@ fn wrong_files_are_refused_by_name_and_cause() {
             &[&named, causes[1]],
         );
     }
+    for file in ["genome", "genes", "regions", "calls", "changes", "windows"] {
+        let zeroed = folder.text(file) + "\0\0\0\0\n";
+        refused(&folder, file, zeroed, &[&format!("{file}:"), "damaged"]);
+    }
     for file in ["genome", "windows"] {
         refused(
             &folder,

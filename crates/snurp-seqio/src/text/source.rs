@@ -25,6 +25,8 @@ pub(crate) struct Source {
     /// The byte before the buffer's first.
     previous: u8,
     ended: bool,
+    /// Whether a line has been read.
+    begun: bool,
 }
 
 /// A line that is not blank, without its ending.
@@ -60,6 +62,7 @@ impl Source {
             newlines: 0,
             previous: b'\n',
             ended: false,
+            begun: false,
         }
     }
 
@@ -144,7 +147,14 @@ impl Source {
             .map_err(|error| self.here(error))?;
         let too_long = bytes.len() as u64 == longest;
         while bytes.pop_if(|byte| matches!(byte, b'\r' | b'\n')).is_some() {}
-        let cause = if memchr::memchr(b'\r', bytes).is_some() && !bytes.contains(&0) {
+        // A first line that is binary is left to the reader, which can say what the file is.
+        let (begun, has_zero) = (
+            std::mem::replace(&mut self.begun, true),
+            memchr::memchr(0, bytes).is_some(),
+        );
+        let cause = if has_zero && begun {
+            "the line holds zero bytes, so the file is damaged; copy or download it again".into()
+        } else if !has_zero && memchr::memchr(b'\r', bytes).is_some() {
             "lines end in a bare carriage return; save the file with LF or CRLF endings".into()
         } else if too_long {
             format!(
