@@ -37,7 +37,9 @@ impl Header {
     pub(super) fn read(source: &mut Source) -> Result<Self> {
         let (mut lines, mut line) = (Vec::new(), Vec::new());
         while let Some(number) = source.read_bytes(&mut line)? {
-            let cause = if line.starts_with(b"#CHROM") {
+            let is_header =
+                line.starts_with(b"#") && !line.starts_with(b"##gff") && !line.contains(&0);
+            let cause = if is_header && line.starts_with(b"#CHROM") {
                 let columns = line.trim_ascii_end().split(|&byte| byte == b'\t').count();
                 if columns >= COLUMNS {
                     return Ok(Self {
@@ -50,7 +52,7 @@ impl Header {
                     .into()
             } else if line.starts_with(b"BCF") {
                 "this is BCF; pipe it through `bcftools view`".into()
-            } else if !line.starts_with(b"#") || line.starts_with(b"##gff") {
+            } else if !is_header {
                 let text = String::from_utf8_lossy(&line[..line.len().min(1 << 12)]);
                 wrong_kind(&text, "VCF").unwrap_or_else(|| {
                     format!(
