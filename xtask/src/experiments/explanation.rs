@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use ndarray::{Array1, Axis};
+use ndarray::{Array1, Axis, s};
 use snurp::datasets::windows::Dataset;
 use snurp::interpret::analyses::{self, Weighting};
 use snurp::interpret::{Attributions, Explainer, Method, Options, References};
@@ -85,10 +85,17 @@ pub fn explain(
     let [scores, by_base] = [Weighting::Together, Weighting::ByBase]
         .map(|weighting| analyses::weighted(windows, found.scores.view(), weighting));
     let of_sites = scores.select(Axis(0), &sites);
-    for (name, scores) in [
-        ("cosine", &scores),
-        ("cosine-by-base", &by_base),
-        ("cosine-of-sites", &of_sites),
+    // Every reference has the site's dinucleotide too, so it is conserved but can get no score.
+    let (mut flanks, start) = (
+        conservation.clone(),
+        found.boundary - found.kind.bases_before_boundary(),
+    );
+    flanks.slice_mut(s![start..start + 2]).fill(0.0);
+    for (name, scores, conservation) in [
+        ("cosine", &scores, &conservation),
+        ("cosine-by-base", &by_base, &conservation),
+        ("cosine-of-sites", &of_sites, &conservation),
+        ("cosine-of-flanks", &scores, &flanks),
     ] {
         let cosine = analyses::cosine_similarity(
             analyses::mean_absolute(scores.view()).view(),

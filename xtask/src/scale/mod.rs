@@ -61,6 +61,10 @@ pub struct Scale {
     #[arg(long)]
     extremes: bool,
 
+    /// Time only the commands that read or write a data set, and print their rows
+    #[arg(long, conflicts_with = "extremes")]
+    datasets: bool,
+
     /// Threads for the command
     #[arg(long, value_name = "N", default_value_t = 2)]
     threads: usize,
@@ -96,15 +100,24 @@ impl Scale {
             Ok(found)
         };
         let inputs = Inputs::new(folder.path())?;
-        match self.extremes {
-            true => write_page("limits.md", "scale --extremes", &extremes(&inputs, &time)?),
-            false => write_page("limits.md", "scale", &commands(&inputs, &time)?),
+        if self.extremes {
+            write_page("limits.md", "scale --extremes", &extremes(&inputs, &time)?)
+        } else if self.datasets {
+            let chosen = Vec::from_iter(
+                COMMANDS
+                    .into_iter()
+                    .filter(|row| row.0.ends_with("dataset")),
+            );
+            print!("{}", commands(&chosen, &inputs, &time)?);
+            Ok(())
+        } else {
+            write_page("limits.md", "scale", &commands(&COMMANDS, &inputs, &time)?)
         }
     }
 }
 
-fn commands(inputs: &Inputs, time: Time) -> Result<String> {
-    let (mut rows, mut table) = (COMMANDS.map(|_| Vec::new()), String::from("| Command |"));
+fn commands(chosen: &[(&str, &str)], inputs: &Inputs, time: Time) -> Result<String> {
+    let (mut rows, mut table) = (vec![Vec::new(); chosen.len()], String::from("| Command |"));
     for (title, contigs, copies) in SIZES {
         let length = copies * inputs.copy_length();
         write!(
@@ -116,7 +129,7 @@ fn commands(inputs: &Inputs, time: Time) -> Result<String> {
         inputs.fasta("windows.fa", repeat_n(401, contigs * copies * WINDOWS))?;
         inputs.genes(contigs, copies)?;
         inputs.variants(contigs, length, contigs * copies * VARIANTS)?;
-        for ((title, command), row) in COMMANDS.into_iter().zip(&mut rows) {
+        for (&(title, command), row) in chosen.iter().zip(&mut rows) {
             if title == "merge" {
                 inputs.shard(length)?;
             }
@@ -124,7 +137,7 @@ fn commands(inputs: &Inputs, time: Time) -> Result<String> {
         }
     }
     table += " Growth in time, memory |\n|---|---:|---:|---:|---:|\n";
-    for ((title, _), row) in COMMANDS.into_iter().zip(rows) {
+    for ((title, _), row) in chosen.iter().zip(rows) {
         let cells = String::from_iter(
             row.iter()
                 .map(|found| format!(" {:.2} s, {:.0} MB |", found.seconds, found.megabytes)),

@@ -121,7 +121,7 @@ impl Evaluate {
 
     fn on_dataset(&self, folder: &Path, pages: OpenPages) -> Result<String> {
         let scanner = Scanner::new(&self.models.open()?, self.compute.device)?;
-        let measures = measure(&scanner, &Dataset::load(folder)?, self.part)
+        let measures = measure(&scanner, &Dataset::load_part(folder, self.part)?, self.part)
             .map_err(|error| anyhow::anyhow!("{}: {error}", folder.display()))?;
         pages.finish(|| Ok(snurp::report::classification(&measures)))?;
         self.text(&measures, ToString::to_string)

@@ -40,6 +40,17 @@ fn stand_ins() -> Folder {
             .split(' ')
             .for_each(|name| folder.write(name, &content));
     }
+    std::fs::create_dir_all(folder.path("examples/models")).unwrap();
+    for entry in std::fs::read_dir(root().join("examples/models"))
+        .unwrap()
+        .map(Result::unwrap)
+    {
+        std::fs::copy(
+            entry.path(),
+            folder.path("examples/models").join(entry.file_name()),
+        )
+        .unwrap();
+    }
     (1..=5).for_each(|number| {
         folder.write(
             &format!("DIR/models/spliceai{number}.h5"),

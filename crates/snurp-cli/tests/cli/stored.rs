@@ -3,6 +3,8 @@
 //! `tests/stored` has a small file of each kind and format version, and what each gave when it was
 //! written. Those files never change: a new version adds its own.
 
+use snurp::datasets::windows::{Dataset, Part};
+
 use crate::{EXCERPT, Folder, root};
 
 fn folder() -> Folder {
@@ -96,7 +98,9 @@ fn checkpoints_resume_to_the_models_that_they_led_to() {
 #[test]
 fn a_data_set_and_shards_open_whole() {
     let folder = folder();
-    let dataset = snurp::datasets::windows::Dataset::load(&folder.path("dataset-1")).unwrap();
+    let dataset = Dataset::load(&folder.path("dataset-1")).unwrap();
+    let part = Dataset::load_part(&folder.path("dataset-1"), Part::Test).unwrap();
+    assert!(part.test == dataset.test && part.train.is_empty());
     assert_eq!(
         [
             dataset.train.len(),

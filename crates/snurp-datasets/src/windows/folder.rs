@@ -12,7 +12,7 @@ use super::dataset::{Dataset, FASTA_FILES, read_part, read_sample};
 use super::error::{Error, Result};
 use super::genomic::GenomicSample;
 use super::layout::Class;
-use super::manifest::Manifest;
+use super::manifest::{Counts, Manifest};
 use super::split::Part;
 
 const MANIFEST: &str = "manifest.json";
@@ -87,7 +87,29 @@ impl Dataset {
     /// # Errors
     /// If it is no data set or one of a newer format, or a file is missing or has changed.
     pub fn load(dir: &Path) -> Result<Self> {
-        let manifest = Manifest::load(dir)?;
+        Self::read(dir, Manifest::load(dir)?)
+    }
+
+    /// The same, but only one part's file is read, and the data set holds nothing else.
+    pub fn load_part(dir: &Path, part: Part) -> Result<Self> {
+        let mut manifest = Manifest::load(dir)?;
+        manifest
+            .checksums
+            .retain(|file, _| file == FASTA_FILES[part as usize]);
+        let [train, valid, test] = Part::ALL.map(|other| match other == part {
+            true => manifest.counts.of(part).into(),
+            false => vec![0; manifest.classes.len()],
+        });
+        manifest.counts = Counts {
+            train,
+            valid,
+            test,
+            genomic: 0,
+        };
+        Self::read(dir, manifest)
+    }
+
+    fn read(dir: &Path, manifest: Manifest) -> Result<Self> {
         let verified = |file: usize| -> Result<_> {
             let Some(expected) = manifest.checksums.get(FASTA_FILES[file]) else {
                 return Ok(None);

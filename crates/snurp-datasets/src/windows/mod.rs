@@ -42,6 +42,7 @@ mod manifest;
 mod permutation;
 mod pool;
 mod protocol;
+mod shuffled;
 mod source;
 mod split;
 mod territory;

@@ -1,13 +1,12 @@
 //! The places in genomes that windows may be drawn from.
 
-use rand::Rng;
-use snurp_seqio::base::N;
+use std::hint::select_unpredictable;
+
 use snurp_seqio::{
     AnnotatedGenome, Contig, Interval, OrfFinder, Regions, Site, SiteKind, Spans, Strand,
 };
 
 use super::layout::Layout;
-use super::permutation::Permutation;
 
 /// The sort of sequence that a window's dinucleotide must start in.
 #[derive(Clone, Copy, PartialEq)]
@@ -72,13 +71,10 @@ impl Locus<'_> {
     }
 
     /// The dinucleotide that starts at `offset` in the window.
+    #[inline]
     pub fn pair_at(&self, offset: usize) -> [u8; 2] {
-        let mut pair = [N; 2];
-        self.lane
-            .contig
-            .sequence
-            .read(self.lane.strand, self.start() + offset as i64, &mut pair);
-        pair
+        let (Lane { contig, strand, .. }, first) = (self.lane, self.start() + offset as i64);
+        [first, first + 1].map(|position| contig.sequence.code(strand, position))
     }
 
     /// Whether the annotation has a site of `kind` where `layout` puts one.
@@ -214,62 +210,30 @@ impl<'a> Territory<'a> {
         })
     }
 
-    /// Every window of `length` with one of `pairs` at `offset`, once each, in random order.
-    /// With no pairs, any two known bases will do.
-    pub fn shuffled(
-        &self,
-        pairs: &'static [[u8; 2]],
-        offset: usize,
-        length: usize,
-        rng: &mut impl Rng,
-    ) -> Shuffled<'_, 'a> {
-        Shuffled {
-            territory: self,
-            order: Permutation::new(self.size, rng),
-            visited: 0,
-            pairs,
-            offset,
-            length,
+    /// The window at each of some positions, given by number, if it stays in its region.
+    ///
+    /// The searches go in step, so that their cache misses overlap.
+    pub fn windows(&self, numbers: &[u64], offset: usize, length: usize) -> Vec<Option<Locus<'a>>> {
+        let (mut indices, mut left) = (vec![0; numbers.len()], self.firsts.len());
+        while left > 1 {
+            let half = left / 2;
+            for (index, &number) in indices.iter_mut().zip(numbers) {
+                *index = select_unpredictable(
+                    self.firsts[*index + half] <= number,
+                    *index + half,
+                    *index,
+                );
+            }
+            left -= half;
         }
-    }
-}
-
-/// See [`Territory::shuffled`].
-pub(super) struct Shuffled<'t, 'a> {
-    territory: &'t Territory<'a>,
-    order: Permutation,
-    visited: u64,
-    pairs: &'static [[u8; 2]],
-    offset: usize,
-    length: usize,
-}
-
-impl Shuffled<'_, '_> {
-    /// The share of the territory's positions looked at so far.
-    pub fn coverage(&self) -> f64 {
-        self.visited as f64 / self.territory.size as f64
-    }
-}
-
-impl<'a> Iterator for Shuffled<'_, 'a> {
-    type Item = Locus<'a>;
-
-    fn next(&mut self) -> Option<Locus<'a>> {
-        let Territory {
-            stretches, firsts, ..
-        } = self.territory;
-        self.order.find_map(|number| {
-            self.visited += 1;
-            let index = firsts.partition_point(|&first| first <= number) - 1;
-            let position = stretches[index].positions.start + (number - firsts[index]);
-            let locus = stretches[index].window(position, self.offset, self.length)?;
-            let pair = locus.pair_at(self.offset);
-            let admitted = if self.pairs.is_empty() {
-                !pair.contains(&N)
-            } else {
-                self.pairs.contains(&pair)
-            };
-            admitted.then_some(locus)
-        })
+        let window = |(index, number): (usize, &u64)| {
+            let stretch = &self.stretches[index];
+            stretch.window(
+                stretch.positions.start + (number - self.firsts[index]),
+                offset,
+                length,
+            )
+        };
+        indices.into_iter().zip(numbers).map(window).collect()
     }
 }

@@ -107,6 +107,24 @@ impl Sequence {
         }
     }
 
+    /// What [`Sequence::read`] gives for one position, at less cost.
+    #[inline]
+    pub fn code(&self, strand: Strand, position: i64) -> u8 {
+        let Some(position) = u64::try_from(position)
+            .ok()
+            .filter(|&position| position < self.len)
+        else {
+            return base::N;
+        };
+        let at = |place: u64| {
+            self.pages[(place / PAGE as u64) as usize].code((place % PAGE as u64) as usize)
+        };
+        match strand {
+            Strand::Forward => at(position),
+            Strand::Reverse => base::complement(at(self.len - 1 - position)),
+        }
+    }
+
     /// The intron's two edge bases at `site`, as capital letters read on its strand.
     pub fn edge_bases(&self, site: Site) -> [u8; 2] {
         let mut codes = [base::N; 2];

@@ -67,6 +67,21 @@ impl Page {
         }
     }
 
+    /// The code at a position in the page.
+    #[inline]
+    pub(super) fn code(&self, position: usize) -> u8 {
+        match self {
+            Self::Plain { bits, runs } if runs.is_empty() => {
+                bits[position / 4] >> (position % 4 * 2) & 3
+            }
+            _ => {
+                let mut code = [N];
+                self.unpack(position, &mut code);
+                code[0]
+            }
+        }
+    }
+
     /// Fills `codes` from `start` on. They must all lie in the page.
     pub(super) fn unpack(&self, start: usize, codes: &mut [u8]) {
         match self {

@@ -60,6 +60,11 @@ fn reads_agree_with_a_plain_vector() {
                     sequence.read(strand, start, &mut read);
                     let expected = read_slowly(&codes, strand, start, count);
                     assert!(
+                        expected
+                            .first()
+                            .is_none_or(|&code| code == sequence.code(strand, start))
+                    );
+                    assert!(
                         read == expected,
                         "{count} from {start} of {len} on {strand}"
                     );
