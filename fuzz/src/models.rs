@@ -30,7 +30,9 @@ pub fn model(bytes: &[u8]) -> bool {
         let file = Model::untrained(card, 0)
             .and_then(|model| model.to_bytes())
             .unwrap();
-        accepted(Model::from_bytes(&file, "file")).map(scan);
+        if let Some(model) = accepted(Model::from_bytes(&file, "file")) {
+            scan(model);
+        }
     }
     true
 }

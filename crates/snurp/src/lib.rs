@@ -48,3 +48,9 @@ pub use snurp_predict::{self as predict, Error, Result, ScanOptions, Scanner};
 pub use snurp_seqio::{self as seqio, Call, Site, SiteKind, Strand};
 #[cfg(feature = "train")]
 pub use snurp_train as train;
+
+const _: () = {
+    const fn threads_may_share<T: Send + Sync>() {}
+    threads_may_share::<Model>();
+    threads_may_share::<Scanner>();
+};
