@@ -21,6 +21,7 @@ mod classify;
 mod error;
 mod evaluate;
 mod exons;
+mod notes;
 mod scan;
 pub mod variants;
 

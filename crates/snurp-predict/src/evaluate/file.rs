@@ -5,7 +5,7 @@ use std::path::Path;
 use snurp_seqio::SiteKind;
 
 use super::Evaluator;
-use crate::{Error, Result};
+use crate::{Error, Result, notes};
 
 impl Evaluator<'_> {
     /// Adds a BED file of any tool's calls. Returns whether it has each kind, by
@@ -22,7 +22,8 @@ impl Evaluator<'_> {
             {
                 Some(contig) => {
                     let own = &genome.contigs()[contig].name;
-                    alias = alias.or_else(|| (*own != name).then(|| format!("contigs matched under another name, such as {name:?} in the calls for {own:?} in the genome")));
+                    alias =
+                        alias.or_else(|| (*own != name).then(|| notes::alias("calls", &name, own)));
                     called[call.site.kind.index()] = true;
                     self.add(contig, &[call]);
                 }

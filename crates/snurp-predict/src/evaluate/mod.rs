@@ -10,7 +10,7 @@ mod genes;
 mod structure;
 mod tables;
 
-use snurp_metrics::{Ranking, reliability};
+use snurp_metrics::{Ranking, ReliabilityBin, reliability};
 use snurp_seqio::{AnnotatedGenome, Call, Interval, Regions, Site, SiteKind};
 
 pub use self::evaluation::{Evaluation, Figures, Scope};
@@ -115,6 +115,12 @@ impl<'a> Evaluator<'a> {
         Ranking::new(self.judged(kind, in_genes), self.positives(kind))
     }
 
+    /// For each tenth of probability, the calls of these kinds genome-wide and the share that are true.
+    pub fn reliability(&mut self, kinds: &[SiteKind]) -> [ReliabilityBin; 10] {
+        let judged = kinds.iter().flat_map(|&kind| self.judged(kind, false));
+        reliability(judged.map(|(probability, truth)| (probability, truth, 1.0)))
+    }
+
     /// As [`Evaluator::sites`], with the calibration, and the introns and exons if both kinds are measured.
     pub fn finish(
         &mut self,
@@ -127,14 +133,8 @@ impl<'a> Evaluator<'a> {
         } else {
             self.structure(exons).map(Some)
         };
-        let judged = SiteKind::ALL.map(|kind| self.judged(kind, false)).concat();
         Ok(Evaluation {
-            calibration: reliability(
-                judged
-                    .into_iter()
-                    .map(|(probability, truth)| (probability, truth, 1.0)),
-            )
-            .into(),
+            calibration: self.reliability(&SiteKind::ALL).into(),
             introns,
             exons,
             ..evaluation

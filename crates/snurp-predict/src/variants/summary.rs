@@ -6,7 +6,7 @@ use std::fmt;
 use snurp_seqio::{Reference, vcf};
 
 use super::Skip;
-use crate::{Error, Result};
+use crate::{Error, Result, notes};
 
 /// Counts of records. Displays as one line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -93,7 +93,9 @@ impl Summary {
 
     /// Things that a user should know, a line each.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.alias.iter().map(|[theirs, own]| format!("contigs matched under another name, such as {theirs:?} in the VCF for {own:?} in the genome"))
+        self.alias
+            .iter()
+            .map(|[theirs, own]| notes::alias("VCF", theirs, own))
     }
 }
 

@@ -1,4 +1,4 @@
-use snurp_metrics::{Curves, reliability};
+use snurp_metrics::Curves;
 use snurp_plot::{Report, calibration, gene_track, precision_recall};
 use snurp_predict::{Evaluation, Evaluator};
 use snurp_seqio::{Interval, SiteKind};
@@ -26,17 +26,9 @@ pub fn evaluation(evaluator: &mut Evaluator, measures: &Evaluation) -> Report {
         .iter()
         .map(|&kind| Curves::new(&evaluator.ranking(kind, false)).thinned(0.002))
         .collect();
-    let bins = kinds.iter().map(|&kind| {
-        (
-            kind,
-            reliability(
-                evaluator
-                    .judged(kind, false)
-                    .into_iter()
-                    .map(|(probability, truth)| (probability, truth, 1.0)),
-            ),
-        )
-    });
+    let bins = kinds
+        .iter()
+        .map(|&kind| (kind, evaluator.reliability(&[kind])));
     report
         .section("Genome-wide")
         .figure(precision_recall(kinds.iter().zip(&curves)))
