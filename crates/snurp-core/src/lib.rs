@@ -34,6 +34,8 @@ mod device;
 mod error;
 #[cfg(feature = "autodiff")]
 pub mod explain;
+#[cfg(any(feature = "cuda", feature = "wgpu"))]
+mod gpu;
 mod input;
 mod interpreters;
 #[cfg(feature = "autodiff")]

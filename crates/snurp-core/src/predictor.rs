@@ -1,25 +1,19 @@
 //! A network with fixed weights, ready to predict.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use burn::tensor::backend::Backend;
 use snurp_kernels::Buffer;
 
-use crate::device::OnBackend;
 use crate::interpreters::cone::Memory;
 use crate::interpreters::overlap::{Interiors, Overlap};
-use crate::interpreters::plain;
 use crate::interpreters::plan::Plan;
 use crate::{
     Carried, Device, Edges, Error, Input, Mode, Network, Remembered, Result, Splice, Workspace,
 };
 
-type Run = Box<dyn Fn(&[Input]) -> Vec<Vec<f32>> + Send + Sync>;
-
 enum Engine {
     Plan(Box<Plan>),
-    Burn(Run),
+    Burn(Box<dyn crate::device::Engine>),
 }
 
 /// A network with its weights on a device. Threads may share one, each with its own [`Workspace`].
@@ -37,9 +31,7 @@ impl Predictor {
             Device::Cpu => Plan::new(network, weights)
                 .map(|(plan, overlap)| (Engine::Plan(Box::new(plan)), overlap))?,
             _ => (
-                Engine::Burn(
-                    device.with_backend(Upload(network.clone(), network.gather(weights)?))?,
-                ),
+                Engine::Burn(device.engine(network, weights, Mode::Inference)?),
                 None,
             ),
         };
@@ -97,8 +89,9 @@ impl Predictor {
         }
         match &self.engine {
             Engine::Plan(plan) => plan.run(inputs, edges, workspace),
-            Engine::Burn(run) => {
-                workspace.outputs = run(inputs)
+            Engine::Burn(engine) => {
+                workspace.outputs = engine
+                    .predict(inputs)
                     .iter()
                     .map(|output| Buffer::copy_of(output))
                     .collect()
@@ -209,19 +202,5 @@ fn finite(workspace: &Workspace) -> Result<Vec<&[f32]>> {
         Ok(outputs)
     } else {
         Err(Error::NotFinite)
-    }
-}
-
-struct Upload(Network, Vec<Arc<[f32]>>);
-
-impl OnBackend for Upload {
-    type Output = Run;
-
-    fn run<B: Backend>(self, device: B::Device) -> Run {
-        let Self(network, operands) = self;
-        let operands = plain::upload::<B>(&network, &operands, &device);
-        Box::new(move |inputs| {
-            plain::download(plain::walk(&network, &operands, inputs, Mode::Inference, &device).0)
-        })
     }
 }

@@ -1,13 +1,54 @@
 //! Every kernel against its plain burn definition, forward and backward, on every instruction set
-//! that this processor has, at sizes either side of each vector, tile and block.
+//! that this processor has, at sizes either side of each vector, tile and block. With the `cuda` or
+//! `wgpu` feature, also on each of those devices that works here.
+
+use std::fmt::Debug;
+use std::sync::LazyLock;
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use snurp_core::{
-    Activation, Cell, Device, Init, Input, Isa, Layers, Parity, Reduce, Role, Tensor, Window,
+    Activation, Cell, Device, Init, Input, Isa, Layers, Network, Parity, Reduce, Role, Tensor,
+    Window,
 };
 
 const ROWS: usize = 23;
+
+static GPUS: LazyLock<Vec<Device>> = LazyLock::new(|| {
+    let gpus: Vec<_> = [Device::Cuda, Device::Wgpu]
+        .into_iter()
+        .filter(|gpu| gpu.check().is_ok())
+        .collect();
+    assert_eq!(
+        gpus.is_empty(),
+        !cfg!(any(feature = "cuda", feature = "wgpu")),
+        "no GPU works"
+    );
+    gpus
+});
+
+#[track_caller]
+fn compare(network: &Network, weights: &[f32], inputs: &[Input], tolerance: f32, case: impl Debug) {
+    for (threads, isa) in (1..).zip(Isa::available().into_iter().rev()) {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .start_handler(move |_| isa.install());
+        let parity = pool
+            .build()
+            .unwrap()
+            .install(|| Parity::measure(network, weights, inputs, Device::Cpu))
+            .unwrap();
+        assert!(
+            parity.holds(tolerance),
+            "{case:?} on {}: {parity:?}",
+            isa.name()
+        );
+    }
+    for &device in &*GPUS {
+        let parity = Parity::measure(network, weights, inputs, device).unwrap();
+        assert!(parity.holds(tolerance), "{case:?} on {device}: {parity:?}");
+    }
+}
 
 /// Compares `layers` on `[batch, length, channels]` values, which come from a trained table so
 /// that their gradient is compared too.
@@ -28,22 +69,7 @@ fn check([batch, length, channels]: [usize; 3], layers: impl Fn(&mut Layers, Ten
             .collect::<Vec<_>>()
     };
     let inputs = [Input::symbols(batch, rows()), Input::symbols(batch, rows())];
-    for (threads, isa) in (1..).zip(Isa::available().into_iter().rev()) {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .start_handler(move |_| isa.install());
-        let parity = pool
-            .build()
-            .unwrap()
-            .install(|| Parity::measure(&network, &weights, &inputs, Device::Cpu))
-            .unwrap();
-        assert!(
-            parity.holds(2e-4),
-            "{:?} on {}: {parity:?}",
-            [batch, length, channels],
-            isa.name()
-        );
-    }
+    compare(&network, &weights, &inputs, 2e-4, [batch, length, channels]);
 }
 
 #[test]
@@ -57,9 +83,7 @@ fn lookups_with_any_number_of_rows_at_a_position() {
         let network = net.finish(&[output]).unwrap();
         let mut input = Input::default();
         (0..9).for_each(|count| input.push(&[3, 22, 3, 0, 7, 9, 11, 5][..count]));
-        let parity =
-            Parity::measure(&network, &network.draw_weights(2), &[input], Device::Cpu).unwrap();
-        assert!(parity.holds(1e-5), "{channels}: {parity:?}");
+        compare(&network, &network.draw_weights(2), &[input], 1e-5, channels);
     }
 }
 
@@ -266,13 +290,12 @@ fn layers_on_symbols_that_become_tables() {
         let output = net.relu(x);
         let network = net.finish(&[output]).unwrap();
         let inputs = [Input::symbols(3, (0..60).map(|at| at * at / 3 % 5))];
-        let parity = Parity::measure(
+        compare(
             &network,
             &Parity::weights(&network, 1),
             &inputs,
-            Device::Cpu,
-        )
-        .unwrap();
-        assert!(parity.holds(2e-4), "{window:?}: {parity:?}");
+            2e-4,
+            window,
+        );
     }
 }

@@ -6,12 +6,20 @@ use fearless_simd::u32x16;
 
 use crate::lanes::{load, splat, store, vectors};
 
+/// The hash below which a value is dropped, and the factor on the others.
+pub fn cut_and_scale(rate: f32) -> (u32, f32) {
+    (
+        (f64::from(rate) * f64::from(u32::MAX)) as u32,
+        1.0 / (1.0 - rate),
+    )
+}
+
 kernel! {
     /// Zeroes the share `rate` of the values and scales up the rest. `first` is the place of
     /// `input[0]` in the whole batch.
     pub fn apply(simd, seed: u64, rate: f32, first: usize, input: &[f32], output: &mut [f32]) {
         let lanes = u32x16::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
-        let (cut, kept) = ((f64::from(rate) * f64::from(u32::MAX)) as u32, 1.0 / (1.0 - rate));
+        let (cut, kept) = cut_and_scale(rate);
         for (at, live) in vectors(output.len()) {
             let mut hash = (lanes + ((first + at) as u32).wrapping_add(seed as u32)) * 0x9e37_79b1;
             hash = (hash ^ (hash >> 16) ^ (seed >> 32) as u32) * 0x85eb_ca6b;

@@ -6,9 +6,8 @@ mod probe;
 use std::fmt;
 use std::str::FromStr;
 
-use burn::tensor::backend::Backend;
-
-use crate::{Error, Result};
+use crate::interpreters::plain::Reference;
+use crate::{Error, Input, Mode, Network, Result};
 
 /// Where a network runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,47 +19,64 @@ pub enum Device {
     Cuda,
     /// The best GPU that Vulkan, Metal or DirectX offers. Needs the `wgpu` feature.
     Wgpu,
-    /// The processor, with the plain burn definitions that GPUs run: slow, and the oracle in tests.
+    /// The processor, with the plain burn definitions: slow, and the oracle in tests.
     Reference,
 }
 
-/// Work that any burn backend can do.
-pub(crate) trait OnBackend {
-    type Output;
+/// A network on any device but [`Device::Cpu`].
+pub(crate) trait Engine: Send + Sync {
+    fn load(&mut self, weights: &[f32]) -> Result<()>;
 
-    fn run<B: Backend>(self, device: B::Device) -> Self::Output;
+    fn predict(&self, inputs: &[Input]) -> Vec<Vec<f32>>;
+
+    /// `found` has room for every weight, and no statistics.
+    #[cfg(feature = "autodiff")]
+    fn pass(&self, inputs: &[Input], mode: Mode, loss: crate::Loss, found: &mut crate::Gradients);
 }
+
+type Start = fn(&Network, Mode) -> Box<dyn Engine>;
 
 impl Device {
     /// Fails, with the remedy, if this build or this machine cannot use the device.
     pub fn check(self) -> Result<()> {
-        struct Nothing;
-        impl OnBackend for Nothing {
-            type Output = ();
-            fn run<B: Backend>(self, _: B::Device) {}
-        }
-        self.with_backend(Nothing)
+        self.start().map(drop)
     }
 
-    pub(crate) fn with_backend<W: OnBackend>(self, work: W) -> Result<W::Output> {
+    /// An engine for passes in this mode or in inference, with these weights.
+    pub(crate) fn engine(
+        self,
+        network: &Network,
+        weights: &[f32],
+        mode: Mode,
+    ) -> Result<Box<dyn Engine>> {
+        let mut engine = self.start()?(network, mode);
+        engine.load(weights)?;
+        Ok(engine)
+    }
+
+    fn start(self) -> Result<Start> {
         match self {
-            Self::Cpu | Self::Reference => Ok(work.run::<burn::backend::Flex>(Default::default())),
+            Self::Cpu | Self::Reference => Ok(|network, _| Box::new(Reference::new(network))),
             #[cfg(feature = "cuda")]
-            Self::Cuda => self.on_gpu::<burn::backend::Cuda, W>(work, "it needs an NVIDIA driver, NVRTC on the library path, and the CUDA toolkit's headers (set CUDA_PATH)"),
+            Self::Cuda => self.on_gpu::<cubecl::cuda::CudaRuntime>("it needs an NVIDIA driver, NVRTC on the library path, and the CUDA toolkit's headers (set CUDA_PATH)"),
             #[cfg(feature = "wgpu")]
-            Self::Wgpu => self.on_gpu::<burn::backend::Wgpu, W>(work, "it needs a Vulkan, Metal or DirectX 12 driver"),
+            Self::Wgpu => self.on_gpu::<burn::backend::wgpu::WgpuRuntime>("it needs a Vulkan, Metal or DirectX 12 driver"),
             #[allow(unreachable_patterns, reason = "reached only when a feature is off")]
             _ => Err(Error::NotBuilt(self)),
         }
     }
 
     #[cfg(any(feature = "cuda", feature = "wgpu"))]
-    fn on_gpu<B: Backend, W: OnBackend>(self, work: W, needs: &str) -> Result<W::Output> {
+    fn on_gpu<R: burn_cubecl::CubeRuntime>(self, needs: &str) -> Result<Start> {
         use std::sync::OnceLock;
         static VERDICTS: [OnceLock<std::result::Result<(), String>>; 2] =
             [OnceLock::new(), OnceLock::new()];
-        match VERDICTS[usize::from(self == Self::Cuda)].get_or_init(probe::probe::<B>) {
-            Ok(()) => Ok(work.run::<B>(Default::default())),
+        match VERDICTS[usize::from(self == Self::Cuda)]
+            .get_or_init(|| probe::probe(crate::gpu::doubled::<R>))
+        {
+            Ok(()) => {
+                Ok(|network, mode| Box::new(crate::gpu::Resident::<R>::new(network.fused(mode))))
+            }
             Err(cause) => Err(Error::Device {
                 device: self,
                 cause: format!("{cause}; {needs}, or else use the cpu device"),

@@ -5,9 +5,6 @@
 
 use std::sync::{Mutex, Once, PoisonError, mpsc};
 
-use burn::tensor::Tensor;
-use burn::tensor::backend::Backend;
-
 type Verdict = Result<(), String>;
 
 /// Where panics go in place of the program's own hook, while a probe runs.
@@ -29,23 +26,17 @@ fn listen(listener: Option<mpsc::Sender<Verdict>>) {
     *LISTENER.lock().unwrap_or_else(PoisonError::into_inner) = listener;
 }
 
-/// Compiles and runs one kernel on the backend's default device. A failure is one short line.
-pub(super) fn probe<B: Backend>() -> Verdict {
+/// Tries a kernel that doubles its values. A failure is one short line.
+pub(super) fn probe(doubled: fn(Vec<f32>) -> Vec<f32>) -> Verdict {
     let (sender, verdicts) = mpsc::channel();
     listen(Some(sender.clone()));
     let attempt = std::thread::spawn(move || {
-        let doubled =
-            (Tensor::<B, 1>::from_floats([1.0, 2.0], &Default::default()) * 2.0).try_into_data();
-        let right = doubled
-            .map(|data| data.iter::<f32>().eq([2.0, 4.0]))
-            .map_err(|error| error.to_string());
-        sender.send(right.and_then(|right| {
-            if right {
-                Ok(())
-            } else {
-                Err("a test kernel did not run".into())
-            }
-        }))
+        let is_right = doubled(vec![1.0, 2.0]) == [2.0, 4.0];
+        sender.send(
+            is_right
+                .then_some(())
+                .ok_or("a test kernel did not run".into()),
+        )
     });
     let verdict = verdicts.recv().unwrap_or(Ok(()));
     // One panic sets off others, which must not be printed either.

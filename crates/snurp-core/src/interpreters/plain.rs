@@ -1,97 +1,131 @@
-//! The burn interpreter: any backend, with or without autodiff.
+//! The plain definitions on burn's CPU backend, with gradients by burn's autodiff: the oracle that
+//! every kernel is tested against.
 
-use std::sync::Arc;
-
+use burn::backend::Flex;
 use burn::tensor::backend::Backend;
 use burn::tensor::{Tensor, TensorData};
 use snurp_kernels::Activation;
 
+use crate::device::Engine;
 use crate::network::{Network, Residual};
 use crate::ops::elementwise::plain_activate;
 use crate::ops::{Op, Plain, norm};
-use crate::{Input, Mode};
+use crate::{Input, Mode, Result};
 
-/// A batch's statistics, each with the operand that holds its running value.
-pub(crate) type Moments<B> = Vec<(usize, Tensor<B, 2>)>;
+/// A tensor for each operand; `None` for those that no node reads.
+type Operands<B> = Vec<Option<Tensor<B, 2>>>;
 
-/// The operands as tensors, in one transfer; `None` for those that no node reads.
-pub(crate) fn upload<B: Backend>(
-    network: &Network,
-    operands: &[Arc<[f32]>],
-    device: &B::Device,
-) -> Vec<Option<Tensor<B, 2>>> {
-    let (values, mut end) = (operands.concat(), 0);
-    let shape = [values.len()];
-    let all = Tensor::<B, 1>::from_data(TensorData::new(values, shape), device);
-    let tensors = network
-        .operands
-        .iter()
-        .zip(operands)
-        .map(|(operand, values)| {
-            end += values.len();
-            (!values.is_empty()).then(|| {
-                all.clone()
-                    .narrow(0, end - values.len(), values.len())
-                    .reshape([operand.rows, operand.columns])
-            })
-        });
-    let tensors = tensors.collect();
-    // A driver may crash if the program ends with work under way. A failure shows in the results.
-    B::sync(device).ok();
-    tensors
+pub(crate) struct Reference {
+    network: Network,
+    operands: Operands<Flex>,
 }
 
-/// The tensors' values, in one transfer.
-pub(crate) fn download<B: Backend, const D: usize>(tensors: Vec<Tensor<B, D>>) -> Vec<Vec<f32>> {
-    let sizes: Vec<_> = tensors
-        .iter()
-        .map(|tensor| tensor.shape().num_elements())
-        .collect();
-    if sizes.is_empty() {
-        return Vec::new();
+impl Reference {
+    pub(crate) fn new(network: &Network) -> Self {
+        Self {
+            network: network.clone(),
+            operands: Vec::new(),
+        }
     }
-    let all = Tensor::cat(
-        tensors
-            .into_iter()
-            .map(|tensor| tensor.flatten::<1>(0, D - 1))
-            .collect(),
-        0,
-    )
-    .into_data();
-    let mut rest = all.as_slice().unwrap_or_default();
-    sizes
-        .into_iter()
-        .map(|size| {
-            rest.split_off(..size)
-                .map_or(vec![f32::NAN; size], <[f32]>::to_vec)
-        })
-        .collect()
 }
 
-/// Computes each node by its plain definition, and returns the outputs and the batch's statistics.
-pub(crate) fn walk<B: Backend>(
+fn values<B: Backend, const D: usize>(tensor: &Tensor<B, D>) -> Vec<f32> {
+    tensor.to_data().iter().collect()
+}
+
+impl Engine for Reference {
+    fn load(&mut self, weights: &[f32]) -> Result<()> {
+        let operands = self
+            .network
+            .operands
+            .iter()
+            .zip(self.network.gather(weights)?);
+        let tensors = operands.map(|(operand, values)| {
+            (!values.is_empty())
+                .then(|| TensorData::new(values.to_vec(), [operand.rows, operand.columns]).into())
+        });
+        self.operands = tensors.collect();
+        Ok(())
+    }
+
+    fn predict(&self, inputs: &[Input]) -> Vec<Vec<f32>> {
+        walk(
+            &self.network,
+            &mut self.operands.clone(),
+            inputs,
+            Mode::Inference,
+        )
+        .iter()
+        .map(values)
+        .collect()
+    }
+
+    #[cfg(feature = "autodiff")]
+    fn pass(&self, inputs: &[Input], mode: Mode, loss: crate::Loss, found: &mut crate::Gradients) {
+        let network = &self.network;
+        // Leaves of its own give each thread a graph of its own.
+        let leaves = self
+            .operands
+            .iter()
+            .zip(&network.operands)
+            .map(|(tensor, operand)| {
+                Some(Tensor::from_inner(tensor.clone()?).set_require_grad(operand.is_trained))
+            });
+        let mut leaves: Operands<burn::backend::Autodiff<Flex>> = leaves.collect();
+        let outputs = walk(network, &mut leaves, inputs, mode);
+        found.outputs = outputs.iter().map(values).collect();
+        let d_outputs = crate::learner::d_outputs(0..inputs[0].batch(), &found.outputs, loss);
+        let terms = outputs
+            .into_iter()
+            .zip(d_outputs)
+            .map(|(output, d_output)| {
+                let d_output = TensorData::new(d_output, output.dims());
+                (output * Tensor::from(d_output)).sum()
+            });
+        let Some(total) = terms.reduce(|total, term| total + term) else {
+            return;
+        };
+        let gradients = total.backward();
+        let sums = leaves
+            .into_iter()
+            .zip(&network.operands)
+            .map(|(leaf, operand)| {
+                let sum = leaf.and_then(|leaf| {
+                    if operand.is_trained {
+                        leaf.grad(&gradients)
+                    } else {
+                        Some(leaf.inner())
+                    }
+                });
+                sum.as_ref().map_or_else(Vec::new, values)
+            });
+        let sums: Vec<_> = sums.collect();
+        found.take_sums(network, sums.iter().map(Vec::as_slice).collect(), mode);
+    }
+}
+
+/// Computes each node by its plain definition, and returns the outputs. In training, the batch's
+/// statistics replace the running ones among the `operands`.
+fn walk<B: Backend>(
     network: &Network,
-    operands: &[Option<Tensor<B, 2>>],
+    operands: &mut Operands<B>,
     inputs: &[Input],
     mode: Mode,
-    device: &B::Device,
-) -> (Vec<Tensor<B, 3>>, Moments<B>) {
-    let mut last_read = vec![0; network.nodes.len()];
-    for (index, node) in network.nodes.iter().enumerate() {
-        node.reads().for_each(|read| last_read[read] = index);
-    }
-    network
-        .outputs
-        .iter()
-        .for_each(|&output| last_read[output] = usize::MAX);
-    let (mut values, mut moments) = (Vec::<Option<Tensor<B, 3>>>::new(), Vec::new());
-    for (index, node) in network.nodes.iter().enumerate() {
-        let mut args = Plain {
-            inputs: node
-                .inputs
-                .iter()
-                .filter_map(|&input| values[input].clone())
-                .collect(),
+) -> Vec<Tensor<B, 3>> {
+    let (mut values, mut readers) = (Vec::<Option<Tensor<B, 3>>>::new(), network.readers());
+    for node in &network.nodes {
+        let reads: Vec<_> = node
+            .inputs
+            .iter()
+            .filter_map(|&input| values[input].clone())
+            .collect();
+        if let (Op::Norm { .. }, Mode::Training { .. }) = (&node.op, mode) {
+            for (part, moment) in (2..).zip(norm::plain_moments(reads[0].clone())) {
+                operands[node.weights[part]] = Some(moment);
+            }
+        }
+        let output = node.op.plain(&Plain {
+            inputs: reads,
             weights: node
                 .weights
                 .iter()
@@ -100,37 +134,28 @@ pub(crate) fn walk<B: Backend>(
             source: &inputs[node.source.unwrap_or(0)],
             channels: node.shape.channels,
             mode,
-            device,
-        };
+            device: &Default::default(),
+        });
         let residual = node
             .residual
             .and_then(|residual| values[residual.node()].clone());
-        node.reads()
-            .filter(|&read| last_read[read] == index)
-            .for_each(|read| values[read] = None);
-        if let (Op::Norm { .. }, Mode::Training { .. }) = (&node.op, mode) {
-            for (part, moment) in (2..).zip(norm::plain_moments(args.inputs[0].clone())) {
-                moments.push((node.weights[part], moment.clone().detach()));
-                args.weights[part] = moment;
-            }
-        }
         let rectified = |x| match node.slope {
             Some(slope) => plain_activate(x, Activation::Rectifier(slope)),
             None => x,
         };
-        let output = node.op.plain(&args);
         values.push(Some(match (node.residual, residual) {
             (Some(Residual::BeforeRectifier(_)), Some(residual)) => rectified(output + residual),
             (_, Some(residual)) => rectified(output) + residual,
             (_, None) => rectified(output),
         }));
+        for read in node.reads() {
+            readers[read] -= 1;
+            values[read].take_if(|_| readers[read] == 0);
+        }
     }
-    (
-        network
-            .outputs
-            .iter()
-            .filter_map(|&output| values[output].clone())
-            .collect(),
-        moments,
-    )
+    network
+        .outputs
+        .iter()
+        .filter_map(|&output| values[output].clone())
+        .collect()
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use snurp_kernels::Buffer;
 
-use super::{Engine, Gradients, Loss, d_outputs};
+use super::{Gradients, Loss, d_outputs};
 use crate::interpreters::tape::{Flow, Tape};
 use crate::ops::elementwise::Dropout;
 use crate::ops::norm::{Moments, Norm};
@@ -45,18 +45,10 @@ fn each<R: Send>(pieces: &mut [Piece], work: impl Fn(&mut Piece) -> R + Send + S
 
 impl Tuned {
     pub(super) fn new(network: &Network) -> Self {
-        let (network, mut wanted) = (network.fused(Mode::Training { seed: 0 }), Vec::new());
-        for node in &network.nodes {
-            wanted.push(
-                node.weights
-                    .iter()
-                    .any(|&weight| network.operands[weight].is_trained)
-                    || node.reads().any(|read| wanted[read]),
-            );
-        }
+        let network = network.fused(Mode::Training { seed: 0 });
         Self {
+            wanted: network.trained_nodes(),
             network,
-            wanted,
             operands: Vec::new(),
             kernels: Vec::new(),
             spare: Spares::default(),
@@ -70,10 +62,8 @@ impl Tuned {
             .iter()
             .any(|node| matches!(node.op, Op::Norm { .. }))
     }
-}
 
-impl Engine for Tuned {
-    fn load(&mut self, weights: &[f32]) -> Result<()> {
+    pub(super) fn load(&mut self, weights: &[f32]) -> Result<()> {
         // Free first, so that the allocator hands the same memory back.
         (self.kernels, self.operands) = Default::default();
         self.operands = self.network.gather(weights)?;
@@ -87,11 +77,11 @@ impl Engine for Tuned {
         Ok(())
     }
 
-    fn release(&mut self) {
+    pub(super) fn release(&mut self) {
         (self.kernels, self.operands, self.spare) = Default::default();
     }
 
-    fn pass(&self, inputs: &[Input], mode: Mode, loss: Loss, found: &mut Gradients) {
+    pub(super) fn pass(&self, inputs: &[Input], mode: Mode, loss: Loss, found: &mut Gradients) {
         let (network, batch) = (&self.network, inputs[0].batch());
         let size = batch.div_ceil(rayon::current_num_threads());
         let pieces = (0..batch).step_by(size).map(|first| {

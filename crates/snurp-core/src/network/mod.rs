@@ -139,6 +139,19 @@ impl Network {
             .unwrap_or(0)
     }
 
+    /// Whether each node depends on a trained weight.
+    pub(crate) fn trained_nodes(&self) -> Vec<bool> {
+        let mut trained = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let has_own = node
+                .weights
+                .iter()
+                .any(|&weight| self.operands[weight].is_trained);
+            trained.push(has_own || node.reads().any(|read| trained[read]));
+        }
+        trained
+    }
+
     /// Every node's shape for these inputs.
     pub(crate) fn shapes(&self, inputs: &[Input], shapes: &mut Vec<Shape>) {
         shapes.clear();

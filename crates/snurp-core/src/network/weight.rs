@@ -59,13 +59,21 @@ impl Operand {
         match (&self.constant, &self.runs[..]) {
             (Some(constant), _) => constant.clone(),
             (None, [run]) if run.len == self.len() => weights[run.from..][..run.len].into(),
-            (None, runs) => {
+            (None, _) => {
                 let mut matrix = vec![0.0; self.len()];
-                for run in runs {
-                    matrix[run.to..][..run.len].copy_from_slice(&weights[run.from..][..run.len]);
-                }
+                self.lay_out(weights, &mut matrix);
                 matrix.into()
             }
+        }
+    }
+
+    /// Writes its values over zeros.
+    pub(crate) fn lay_out(&self, weights: &[f32], matrix: &mut [f32]) {
+        if let Some(constant) = &self.constant {
+            matrix.copy_from_slice(constant);
+        }
+        for run in &self.runs {
+            matrix[run.to..][..run.len].copy_from_slice(&weights[run.from..][..run.len]);
         }
     }
 }
@@ -80,23 +88,32 @@ impl Network {
         }
     }
 
-    /// Each operand's values; those that no node reads are empty.
-    pub(crate) fn gather(&self, weights: &[f32]) -> Result<Vec<Arc<[f32]>>> {
-        if weights.len() != self.weight_count() {
-            return Err(Error::WeightCount {
-                expected: self.weight_count(),
-                found: weights.len(),
-            });
+    pub(crate) fn check(&self, weights: &[f32]) -> Result<()> {
+        let (expected, found) = (self.weight_count(), weights.len());
+        if expected == found {
+            Ok(())
+        } else {
+            Err(Error::WeightCount { expected, found })
         }
+    }
+
+    /// Whether any node reads each operand.
+    pub(crate) fn read_operands(&self) -> Vec<bool> {
         let mut read = vec![false; self.operands.len()];
         self.nodes
             .iter()
             .flat_map(|node| &node.weights)
             .for_each(|&operand| read[operand] = true);
+        read
+    }
+
+    /// Each operand's values; those that no node reads are empty.
+    pub(crate) fn gather(&self, weights: &[f32]) -> Result<Vec<Arc<[f32]>>> {
+        self.check(weights)?;
         let operands = self
             .operands
             .par_iter()
-            .zip(read)
+            .zip(self.read_operands())
             .with_min_len(self.grain());
         Ok(operands
             .map(|(operand, read)| {

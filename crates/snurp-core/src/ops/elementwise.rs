@@ -37,13 +37,7 @@ pub(super) fn plain_dropout<B: Backend>(args: &Plain<B>, rate: f32, number: usiz
         vec![1.0; shape.iter().product()],
         vec![0.0; shape.iter().product()],
     );
-    dropout::apply(
-        Dropout::new(rate, number, seed).seed,
-        rate,
-        0,
-        &ones,
-        &mut mask,
-    );
+    dropout::apply(Dropout::seed(number, seed), rate, 0, &ones, &mut mask);
     args.x() * Tensor::from_data(TensorData::new(mask, shape), args.device)
 }
 
@@ -57,9 +51,13 @@ impl Dropout {
     pub(crate) fn new(rate: f32, number: usize, seed: u64) -> Self {
         Self {
             rate,
-            seed: rand_pcg::Pcg64Mcg::seed_from_u64(seed.rotate_left(16) ^ number as u64)
-                .next_u64(),
+            seed: Self::seed(number, seed),
         }
+    }
+
+    /// The seed of one layer's mask, from that of the pass.
+    pub(crate) fn seed(number: usize, seed: u64) -> u64 {
+        rand_pcg::Pcg64Mcg::seed_from_u64(seed.rotate_left(16) ^ number as u64).next_u64()
     }
 
     fn apply(&self, call: &Call, input: &[f32], output: &mut [f32]) {

@@ -12,10 +12,7 @@ use super::{Backward, Call, Kernel, Plain, Uses};
 use crate::network::Shape;
 
 pub(super) fn plain_dense<B: Backend>(args: &Plain<B>) -> Tensor<B, 3> {
-    multiply(args, Tensor::cat(args.inputs.clone(), 2))
-}
-
-fn multiply<B: Backend>(args: &Plain<B>, x: Tensor<B, 3>) -> Tensor<B, 3> {
+    let x = Tensor::cat(args.inputs.clone(), 2);
     let [batch, length, inputs] = x.dims();
     let y = x
         .reshape([batch * length, inputs])
@@ -37,52 +34,14 @@ pub(super) fn plain_conv<B: Backend>(args: &Plain<B>, window: Window) -> Tensor<
     );
     let used = (window.outputs(length) - 1) * window.stride + window.span();
     let x = padded.narrow(1, (-window.before).max(0) as usize, used);
-    if window.stride > 1 {
-        // On CubeCL, burn 0.21 gets the gradients of a strided convolution wrong.
-        let unpadded = Window {
-            before: 0,
-            ..window
-        };
-        let taps = (0..window.outputs(length)).flat_map(|output| {
-            (0..window.width).map(move |tap| unpadded.source(output, tap) as i32)
-        });
-        return multiply(
-            args,
-            x.select(1, args.indices(taps.collect())).reshape([
-                batch,
-                window.outputs(length),
-                window.width * inputs,
-            ]),
-        );
-    }
-    // Nor are those of a dilated one to be trusted, so each residue class becomes a sequence.
-    let (dilation, rows) = (window.dilation, used.div_ceil(window.dilation));
-    let lines = Tensor::cat(
-        [Some(x), zeros((rows * dilation - used) as isize)]
-            .into_iter()
-            .flatten()
-            .collect(),
-        1,
-    );
-    let lines = lines
-        .reshape([batch, rows, dilation * inputs])
-        .swap_dims(1, 2)
-        .reshape([batch * dilation, inputs, rows]);
     let kernel = args.weights[0]
         .clone()
         .reshape([window.width, inputs, args.channels])
         .swap_dims(0, 2);
-    let rows = rows + 1 - window.width;
-    let y = conv1d(lines, kernel, None, ConvOptions::new([1], [0], [1], 1)).reshape([
-        batch,
-        dilation * args.channels,
-        rows,
-    ]);
+    let options = ConvOptions::new([window.stride], [0], [window.dilation], 1);
     add_bias(
         args,
-        y.swap_dims(1, 2)
-            .reshape([batch, rows * dilation, args.channels])
-            .narrow(1, 0, window.outputs(length)),
+        conv1d(x.swap_dims(1, 2), kernel, None, options).swap_dims(1, 2),
     )
 }
 

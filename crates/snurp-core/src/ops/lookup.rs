@@ -6,8 +6,6 @@ use snurp_kernels::{Buffer, lookup};
 
 use super::{Backward, Call, Kernel, Plain};
 
-const MOST_VALUES: usize = 1 << 23;
-
 pub(super) fn plain<B: Backend>(args: &Plain<B>) -> Tensor<B, 3> {
     let (input, table) = (args.source, args.weights[0].clone());
     let bags = input.bags(0..input.positions());
@@ -18,24 +16,13 @@ pub(super) fn plain<B: Backend>(args: &Plain<B>) -> Tensor<B, 3> {
         vec![table, Tensor::zeros([1, args.channels], args.device)],
         0,
     );
-    // A few places of every list at a time, to stay within what a GPU allows one buffer.
-    let most = (MOST_VALUES / (input.positions() * args.channels)).max(1);
-    let parts = (0..size).step_by(most).map(|first| {
-        let places = first..size.min(first + most);
-        let rows = bags.iter().flat_map(|bag| {
-            places
-                .clone()
-                .map(move |at| bag.get(at).map_or(blank, |&row| row.into()))
-        });
-        table
-            .clone()
-            .select(0, args.indices(rows.collect()))
-            .reshape([input.positions(), places.len(), args.channels])
-            .sum_dim(1)
-    });
-    let sums = parts
-        .reduce(|sum, part| sum + part)
-        .unwrap_or_else(|| Tensor::zeros([input.positions(), 1, args.channels], args.device));
+    let rows = bags
+        .iter()
+        .flat_map(|bag| (0..size).map(move |at| bag.get(at).map_or(blank, |&row| row.into())));
+    let sums = table
+        .select(0, args.indices(rows.collect()))
+        .reshape([input.positions(), size, args.channels])
+        .sum_dim(1);
     sums.reshape([input.batch(), input.length(), args.channels])
 }
 

@@ -1,5 +1,5 @@
-//! The operations. Each has a short definition in plain burn operations, which GPUs run and tests
-//! trust, and a [`Kernel`] that runs it on the CPU.
+//! The operations. Each has a short definition in plain burn operations, which tests trust,
+//! and a [`Kernel`] that runs it on the CPU.
 
 pub(crate) mod elementwise;
 mod linear;
