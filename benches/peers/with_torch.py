@@ -154,6 +154,7 @@ def with_threads(task: Callable[[Job], object]) -> Callable[[Job], object]:
     def run(job: Job) -> object:
         torch.set_num_threads(job["threads"])
         torch.set_flush_denormal(True)
+        torch.backends.cudnn.benchmark = True
         return task(job)
 
     return run

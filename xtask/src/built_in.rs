@@ -1,29 +1,58 @@
-//! Rebuilding a built-in model from its recipes in `xtask/recipes`: one for each stage, in the
-//! order of their names, each starting from the mean weights of those before it.
+//! Rebuilding a built-in model from its recipes in `xtask/recipes`: one for each stage, each
+//! starting from the mean weights of those before it. The default model's are the files of its own
+//! folder, in the order of their names. A clade's are `clades/broad.toml` and then its own.
 
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use snurp::Model;
+use anyhow::{Context, Result, ensure};
 use snurp::models::Architecture;
 use snurp::train::genomes::{self, SourceFiles};
 use snurp::train::{Event, RecipeFile, Run};
+use snurp::{DEFAULT_MODEL, Device, Model};
 
 use crate::tools::target_folder;
 use crate::{pseudogenes, workspace};
 
-/// Trains the model and replaces its file. An interrupted run goes on from its checkpoint.
-pub fn train(name: &str, data: &Path) -> Result<()> {
-    let folder = workspace().join("xtask/recipes").join(name);
-    let entries = folder
-        .read_dir()
-        .with_context(|| folder.display().to_string())?;
-    let mut recipes = entries
-        .map(|entry| Ok(entry?.path()))
-        .collect::<Result<Vec<_>>>()?;
-    recipes.sort();
-    let work = target_folder()?.join("models").join(name);
+/// The stage that every clade starts from.
+const BROAD: &str = "broad";
+
+/// A model's recipes, and its file.
+fn locate(name: &str) -> Result<(Vec<PathBuf>, PathBuf)> {
+    let (folder, file) = (
+        workspace().join("xtask/recipes"),
+        format!("{name}.safetensors"),
+    );
+    if name == DEFAULT_MODEL {
+        let entries = folder
+            .join(name)
+            .read_dir()
+            .with_context(|| folder.display().to_string())?;
+        let mut recipes = entries
+            .map(|entry| Ok(entry?.path()))
+            .collect::<Result<Vec<_>>>()?;
+        recipes.sort();
+        return Ok((
+            recipes,
+            workspace().join("crates/snurp-models/weights").join(file),
+        ));
+    }
+    let recipes = [BROAD, name].map(|stage| folder.join(format!("clades/{stage}.toml")));
+    ensure!(
+        name != BROAD && recipes[1].exists(),
+        "no model is called {name:?} in {}",
+        folder.display()
+    );
+    Ok((
+        recipes.into(),
+        workspace().join("crates/snurp-zoo/models").join(file),
+    ))
+}
+
+/// Trains the model and replaces its file. Finished stages are kept in the target folder, so the
+/// clades share their first, and an interrupted one goes on from its checkpoint.
+pub fn train(name: &str, data: &Path, device: Device) -> Result<()> {
+    let ((recipes, output), work) = (locate(name)?, target_folder()?.join("models"));
     std::fs::create_dir_all(&work)?;
     eprintln!("{}", pseudogenes::build(data, &work.join("pseudogenes"))?);
 
@@ -48,14 +77,14 @@ pub fn train(name: &str, data: &Path) -> Result<()> {
                 )?,
                 mean(&models)?,
                 &output,
+                device,
             )?;
         }
         models.push(Model::open(output)?);
     }
-    let output = workspace().join(format!("crates/snurp-models/weights/{name}.safetensors"));
     std::fs::copy(work.join(stages), &output)?;
     eprintln!("wrote {}", output.display());
-    Ok(std::fs::remove_dir_all(work)?)
+    Ok(())
 }
 
 fn mean(models: &[Model]) -> Result<Option<Model>> {
@@ -71,7 +100,7 @@ fn mean(models: &[Model]) -> Result<Option<Model>> {
     )?))
 }
 
-fn stage(recipe: &RecipeFile, init: Option<Model>, output: &Path) -> Result<()> {
+fn stage(recipe: &RecipeFile, init: Option<Model>, output: &Path, device: Device) -> Result<()> {
     let sources = recipe
         .sources
         .iter()
@@ -79,6 +108,7 @@ fn stage(recipe: &RecipeFile, init: Option<Model>, output: &Path) -> Result<()> 
         .collect::<Result<Vec<_>, _>>()?;
     let run = Run {
         init,
+        device,
         checkpoint: Some(Run::checkpoint_for(output)),
         resume: true,
         ..recipe.run(Architecture::named("snurpnet")?)?

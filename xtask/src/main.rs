@@ -55,6 +55,9 @@ enum Command {
         /// The model's name
         #[arg(default_value = snurp::DEFAULT_MODEL)]
         name: String,
+        /// cpu; or cuda or wgpu, which xtask must be built with
+        #[arg(long, default_value = "cpu")]
+        device: Device,
     },
     /// Time snurp beside PyTorch and ONNX Runtime, and write docs/performance.md
     Peers(peers::Peers),
@@ -126,7 +129,7 @@ fn main() -> Result<()> {
         Command::Results(results) => results.run()?,
         Command::Search(search) => search.run(cli.data.as_deref())?,
         Command::Data(data) => data.run()?,
-        Command::TrainModel { name } => built_in::train(name, cli.data()?)?,
+        Command::TrainModel { name, device } => built_in::train(name, cli.data()?, *device)?,
         Command::Peers(peers) => peers.run(cli.data.as_deref())?,
         Command::Variants(variants) => variants.run(cli.data()?)?,
         Command::Scale(scale) => scale.run()?,

@@ -19,12 +19,16 @@ use super::record::{Findings, rounded};
 /// A scan is repeated until it has taken this long, since processor time comes in hundredths.
 const SHORTEST_TIMING: f64 = 0.5;
 
+/// How much of a scan the CPU repeats for its timing, when a GPU did the whole.
+const TIMED_BASES: u64 = 25_000;
+
 /// The spacing of a record's ROC points.
 const ROC_RESOLUTION: f64 = 0.005;
 
 /// What makes the predictions.
 pub enum Caller<'a> {
-    Model(&'a Scanner),
+    /// A model and, if that is on a GPU, the same on the CPU, which is where scans are timed.
+    Model(&'a Scanner, Option<&'a Scanner>),
     File(&'a Path),
 }
 
@@ -34,7 +38,7 @@ type Test<'a> = (&'a AnnotatedGenome, &'a Regions);
 impl Caller<'_> {
     pub fn classify(&self, dataset: &Dataset) -> Result<Classification> {
         match self {
-            Self::Model(scanner) => Ok(measure(scanner, dataset, Part::Test)?.classification),
+            Self::Model(scanner, _) => Ok(measure(scanner, dataset, Part::Test)?.classification),
             Self::File(path) => Ok(Classification::new(
                 dataset.test.labels(),
                 predictions::read(path, dataset)?.view(),
@@ -139,7 +143,7 @@ pub fn genes(
     name: &str,
     findings: &mut Findings,
 ) -> Result<()> {
-    let Caller::Model(scanner) = caller else {
+    let Caller::Model(scanner, _) = caller else {
         bail!("whole genes need a model")
     };
     let chosen = choose(test, genes)?;
@@ -207,6 +211,25 @@ fn first_bases(regions: &Regions, mut left: u64) -> Regions {
         .collect()
 }
 
+/// A scan, and its processor time for a megabase.
+fn timed<'a>(
+    scanner: &Scanner,
+    (genome, regions): Test<'a>,
+) -> Result<(Evaluator<'a>, Option<f64>)> {
+    let (clock, mut megabases) = (Clock::start(), 0.0);
+    loop {
+        let evaluator = scanner.evaluator(genome, Some(regions))?;
+        let spent = clock.spent();
+        megabases += regions.bases() as f64 / 1e6;
+        if spent.cpu_seconds.unwrap_or(spent.seconds) >= SHORTEST_TIMING {
+            return Ok((
+                evaluator,
+                spent.cpu_seconds.map(|seconds| seconds / megabases),
+            ));
+        }
+    }
+}
+
 pub fn scan(
     caller: &Caller,
     (genome, regions): Test,
@@ -217,23 +240,16 @@ pub fn scan(
     let regions = first_bases(regions, scan.bases.unwrap_or(u64::MAX));
     let mut options = ExonOptions::default();
     let (mut evaluator, thresholds, per_megabase) = match caller {
-        Caller::Model(scanner) => {
-            let (clock, mut scans) = (Clock::start(), 0.0);
-            let (evaluator, spent) = loop {
-                let evaluator = scanner.evaluator(genome, Some(&regions))?;
-                let spent = clock.spent();
-                scans += 1.0;
-                if spent.cpu_seconds.unwrap_or(spent.seconds) >= SHORTEST_TIMING {
-                    break (evaluator, spent);
-                }
-            };
-            let megabases = scans * regions.bases() as f64 / 1e6;
+        Caller::Model(scanner, on_cpu) => {
             options.pairing = scanner.pairing();
-            (
-                evaluator,
-                scanner.thresholds(),
-                spent.cpu_seconds.map(|seconds| seconds / megabases),
-            )
+            let (evaluator, per_megabase) = match on_cpu {
+                None => timed(scanner, (genome, &regions))?,
+                Some(on_cpu) => (
+                    scanner.evaluator(genome, Some(&regions))?,
+                    timed(on_cpu, (genome, &first_bases(&regions, TIMED_BASES)))?.1,
+                ),
+            };
+            (evaluator, scanner.thresholds(), per_megabase)
         }
         Caller::File(path) => {
             let mut evaluator = Evaluator::new(genome, Some(&regions))?;

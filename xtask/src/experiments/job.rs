@@ -165,8 +165,11 @@ impl<'a> Job<'a> {
             .transpose()?;
 
         let models = [model];
+        let on_cpu = (device != Device::Cpu)
+            .then(|| Scanner::new(&models, Device::Cpu))
+            .transpose()?;
         self.evaluate(
-            &Caller::Model(&Scanner::new(&models, device)?),
+            &Caller::Model(&Scanner::new(&models, device)?, on_cpu.as_ref()),
             &mut findings,
         )?;
         if let Some((_, Some(Evaluation::Windows(set, inputs)))) =
@@ -175,7 +178,8 @@ impl<'a> Job<'a> {
         {
             let (dataset, _) = self.store.dataset(set, inputs)?;
             if let Some(half) = half {
-                let measured = Caller::Model(&Scanner::new(&[half], device)?).classify(&dataset)?;
+                let measured =
+                    Caller::Model(&Scanner::new(&[half], device)?, None).classify(&dataset)?;
                 findings.measures.put(
                     OWN,
                     [("half-precision-accuracy", measured.confusion.accuracy)],

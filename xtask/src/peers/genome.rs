@@ -77,14 +77,11 @@ pub fn measure(bench: &Bench, data: Option<&Path>, results: &mut Results) -> Res
         (150.0 * bench.seconds) as usize,
         Recipe::for_architecture(&Architecture::named("snurpnet")?),
     );
-    let train = bench.ours(
-        &format!(
-            "train --genome excerpt.fa.gz --annotation excerpt.gff3.gz --steps {steps} -o trained"
-        ),
-        bench.threads,
-    )?;
+    let train = |steps| {
+        bench.ours(&format!("train --genome excerpt.fa.gz --annotation excerpt.gff3.gz --steps {steps} -o trained"), bench.threads)
+    };
     results.genome_training = Some((
-        Side::ours(steps * recipe.batch * recipe.crop, &train).rate,
+        Side::timed(bench, [2, steps, recipe.batch * recipe.crop], train)?.rate,
         2.0 * row.ours.rate,
     ));
     results.rows.push(row);

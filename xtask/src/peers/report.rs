@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use indicatif::HumanCount;
+use snurp::Device;
 use snurp_core::Isa;
 
 use super::process::Bench;
@@ -22,6 +23,24 @@ impl Side {
             megabytes: process.megabytes,
             settings: String::new(),
         }
+    }
+
+    /// Our rate on so many units of work, each of `size` items. A GPU takes seconds to start, which
+    /// a peer is not charged, so there the time of a run of `few` units is left out.
+    pub fn timed(
+        bench: &Bench,
+        [few, units, size]: [usize; 3],
+        run: impl Fn(usize) -> Result<Finished>,
+    ) -> Result<Self> {
+        if bench.device == Device::Cpu {
+            return Ok(Self::ours(units * size, &run(units)?));
+        }
+        let (start, mut whole) = (run(few)?.seconds, run(few + units)?);
+        whole.seconds -= start;
+        Ok(Self {
+            settings: format!(" (after {start:.1} s)"),
+            ..Self::ours(units * size, &whole)
+        })
     }
 
     pub fn peer(process: &Finished) -> Result<Self> {

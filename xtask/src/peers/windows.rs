@@ -17,6 +17,8 @@ use crate::measure::{Finished, best_of};
 
 /// Windows in the small input.
 const SMALL: usize = 100;
+/// Windows in a trial run.
+const FEW: usize = 1024;
 /// Windows that gradients are compared on.
 const COMPARED: usize = 6;
 
@@ -160,8 +162,23 @@ impl Case<'_> {
             )?;
             bench.ours("classify large.fa --model model -o ours.tsv", threads)
         };
-        let count = 1024.max((1024.0 * bench.seconds / run(1024, bench.threads)?.seconds) as usize);
-        let ours = Side::ours(count, &run(count, bench.threads)?);
+        let trial = run(FEW, bench.threads)?.seconds;
+        let heavy = self.model.network().multiply_accumulates() > 50_000_000;
+        let batches: &[usize] = if bench.device != Device::Cpu {
+            &[256, 1024]
+        } else if heavy {
+            &[8, 32]
+        } else {
+            &[16, 64, 256]
+        };
+        let torch = self.torch(false, batches)?;
+        let rate = if bench.device == Device::Cpu {
+            FEW as f64 / trial
+        } else {
+            torch.rate
+        };
+        let count = ((rate * bench.seconds) as usize).clamp(FEW, 1 << 20);
+        let ours = Side::timed(bench, [FEW, count, 1], |count| run(count, bench.threads))?;
         if matches!(self.name, "dranetsplicer" | "deep-splicer" | "bilstm-gru")
             && bench.device == Device::Cpu
         {
@@ -181,14 +198,6 @@ impl Case<'_> {
                 alone,
             });
         }
-        let heavy = self.model.network().multiply_accumulates() > 50_000_000;
-        let batches: &[usize] = if bench.device != Device::Cpu {
-            &[256, 1024]
-        } else if heavy {
-            &[8, 32]
-        } else {
-            &[16, 64, 256]
-        };
         let job = json!({ "onnx": FORMS, "windows": "large.fa", "batches": batches });
         let onnx = (bench.device == Device::Cpu)
             .then(|| Side::peer(&bench.peer("with_onnx", "classify", job)?))
@@ -196,22 +205,23 @@ impl Case<'_> {
         let row = Row {
             work: format!("{}, classify", self.name),
             ours,
-            torch: Some(self.torch(false, batches)?),
+            torch: Some(torch),
             onnx,
         };
         if self.name == "deep-splicer" {
-            let bases = 300_000.min(count);
-            write_fasta(
-                &bench.path("contig.fa"),
-                [inputs::codes(&self.excerpt, Strand::Forward, 0, bases)],
-            )?;
-            let scan = bench.ours(
-                "scan contig.fa --model model --all-positions --min-prob 0.999 -o ours.bed",
-                bench.threads,
-            )?;
+            let scan = |bases| {
+                write_fasta(
+                    &bench.path("contig.fa"),
+                    [inputs::codes(&self.excerpt, Strand::Forward, 0, bases)],
+                )?;
+                bench.ours(
+                    "scan contig.fa --model model --all-positions --min-prob 0.999 -o ours.bed",
+                    bench.threads,
+                )
+            };
             results.rows.push(Row {
                 work: "deep-splicer, scan of all positions".into(),
-                ours: Side::ours(2 * bases, &scan),
+                ours: Side::timed(bench, [FEW, count.min(300_000), 2], scan)?,
                 ..row.clone()
             });
         }
@@ -227,16 +237,18 @@ impl Case<'_> {
         inputs::write_dataset(bench, &self.excerpt, &self.spec)?;
         let torch = self.torch(true, &[batch])?;
         let steps = 25.max((3.0 * bench.seconds * torch.rate) as usize / batch);
-        let ours = bench.ours(
-            &format!(
-                "train --dataset set --arch {} --steps {steps} -o trained",
-                self.name
-            ),
-            bench.threads,
-        )?;
+        let train = |steps| {
+            bench.ours(
+                &format!(
+                    "train --dataset set --arch {} --steps {steps} -o trained",
+                    self.name
+                ),
+                bench.threads,
+            )
+        };
         results.rows.push(Row {
             work: format!("{}, train", self.name),
-            ours: Side::ours(steps * batch, &ours),
+            ours: Side::timed(bench, [2, steps, batch], train)?,
             torch: Some(torch),
             onnx: None,
         });

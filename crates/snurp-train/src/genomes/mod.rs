@@ -94,6 +94,7 @@ impl Genomes<'_> {
                 .tiles
                 .sample(&mut random, self.run.recipe.crop + context, &mut tile)
         });
+        tile.mutate(&mut random, self.run.recipe.mutation);
         tile
     }
 }
@@ -135,7 +136,12 @@ impl Task for Genomes<'_> {
             crops.len()
         };
         let parts = crops.par_chunks(together).filter_map(|crops| {
-            Joined::new(crops.iter().map(|&number| self.crop(step, number, 0)))
+            Joined::new(
+                crops
+                    .par_iter()
+                    .map(|&number| self.crop(step, number, 0))
+                    .collect(),
+            )
         });
         Batch::Tokens(parts.collect())
     }

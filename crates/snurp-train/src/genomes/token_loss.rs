@@ -3,6 +3,7 @@
 
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
 use snurp_core::{Gradients, Input, Learner, Mode};
 use snurp_datasets::tiles::{Label, SPACER, Tile};
 use snurp_models::architectures::snurpnet::{AUXILIARY_CLASSES, Tokens};
@@ -13,6 +14,9 @@ const AUXILIARY_WEIGHT: f32 = 0.2;
 /// The loss is divided by this nominal number of tokens, so that sparse crops count for less.
 const TOKENS_PER_BASE: f32 = 0.15;
 
+/// Tokens whose loss one thread takes.
+const PIECE: usize = 4096;
+
 /// Some crops as one sequence, with its tokens.
 pub(super) struct Joined {
     /// Each token's kind and label.
@@ -22,8 +26,8 @@ pub(super) struct Joined {
 
 impl Joined {
     /// `None` if the crops hold no candidate.
-    pub(super) fn new(crops: impl Iterator<Item = Tile>) -> Option<Self> {
-        let tile = crops.reduce(|mut joined, crop| {
+    pub(super) fn new(crops: Vec<Tile>) -> Option<Self> {
+        let tile = crops.into_iter().reduce(|mut joined, crop| {
             joined
                 .codes
                 .extend([base::N; SPACER].iter().chain(&crop.codes));
@@ -55,33 +59,49 @@ impl Joined {
             Mode::Training { seed: 0 },
             &mut gradients,
             &|_, outputs, d_outputs| {
-                let mut loss = 0.0;
-                for (index, &(kind, label)) in self.targets.iter().enumerate() {
-                    let at = 2 * index + kind.index();
-                    for (output, weight) in SITE_WEIGHTS
-                        .into_iter()
-                        .enumerate()
-                        .filter(|_| label.site_loss())
-                    {
-                        let (entropy, slope) =
-                            binary_entropy(outputs[output][at], label.is_site(kind));
-                        loss += f64::from(weight * scale * entropy);
-                        d_outputs[output][at] = weight * scale * slope;
-                    }
-                    if label.classes() != 0 {
-                        let (logits, d_logits) = (
-                            &outputs[2].as_chunks().0[index],
-                            &mut d_outputs[2].as_chunks_mut().0[index],
-                        );
-                        let (entropy, slopes) = class_entropy(logits, label.classes());
-                        loss += f64::from(AUXILIARY_WEIGHT * scale * entropy);
-                        *d_logits = slopes.map(|slope| AUXILIARY_WEIGHT * scale * slope);
-                    }
-                }
-                total.get_or_init(|| loss);
+                let [d_logits, d_local, d_classes] = d_outputs else {
+                    return;
+                };
+                let pieces = (
+                    d_logits.par_chunks_mut(2 * PIECE),
+                    d_local.par_chunks_mut(2 * PIECE),
+                    d_classes.par_chunks_mut(AUXILIARY_CLASSES * PIECE),
+                );
+                let losses = pieces
+                    .into_par_iter()
+                    .enumerate()
+                    .map(|(piece, slopes)| self.loss(piece * PIECE, outputs, slopes.into(), scale));
+                let losses: Vec<_> = losses.collect();
+                total.get_or_init(|| losses.iter().sum());
             },
         );
         (gradients, total.into_inner().unwrap_or(0.0))
+    }
+
+    /// The loss of a piece of the tokens, whose share of each output's gradient is in `slopes`.
+    fn loss(&self, first: usize, outputs: &[Vec<f32>], slopes: [&mut [f32]; 3], scale: f32) -> f64 {
+        let mut loss = 0.0;
+        for (index, &(kind, label)) in self.targets[first..].iter().take(PIECE).enumerate() {
+            let at = 2 * index + kind.index();
+            for (output, weight) in SITE_WEIGHTS
+                .into_iter()
+                .enumerate()
+                .filter(|_| label.site_loss())
+            {
+                let (entropy, slope) =
+                    binary_entropy(outputs[output][2 * first + at], label.is_site(kind));
+                loss += f64::from(weight * scale * entropy);
+                slopes[output][at] = weight * scale * slope;
+            }
+            if label.classes() != 0 {
+                let (entropy, d_logits) =
+                    class_entropy(&outputs[2].as_chunks().0[first + index], label.classes());
+                loss += f64::from(AUXILIARY_WEIGHT * scale * entropy);
+                slopes[2].as_chunks_mut().0[index] =
+                    d_logits.map(|slope| AUXILIARY_WEIGHT * scale * slope);
+            }
+        }
+        loss
     }
 }
 
