@@ -240,20 +240,24 @@ fn product(
         a.share();
         b.share();
         sync_cube();
+        // A count that the compiler cannot know keeps it from holding a whole tile in registers.
+        let groups = usize::min(end - term + 3, DEPTH) / 4;
         term += DEPTH;
         if term < end {
             a.fetch(left, term);
             b.fetch(right, term);
         }
-        #[unroll]
-        for k in 0..DEPTH {
-            let row = b.at(k, x);
+        for group in 0..groups {
             #[unroll]
-            for round in 0..rounds {
-                let factors = a.at(k, y + stride * round);
+            for k in 0..4usize {
+                let row = b.at(4 * group + k, x);
                 #[unroll]
-                for j in 0..4usize {
-                    sums[4 * round + j] += Four::new(factors[j]) * row;
+                for round in 0..rounds {
+                    let factors = a.at(4 * group + k, y + stride * round);
+                    #[unroll]
+                    for j in 0..4usize {
+                        sums[4 * round + j] += Four::new(factors[j]) * row;
+                    }
                 }
             }
         }
