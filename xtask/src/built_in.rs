@@ -17,12 +17,18 @@ use crate::{pseudogenes, workspace};
 /// The stage that every clade starts from.
 const BROAD: &str = "broad";
 
-/// A model's recipes, and its file.
-fn locate(name: &str) -> Result<(Vec<PathBuf>, PathBuf)> {
-    let (folder, file) = (
-        workspace().join("xtask/recipes"),
-        format!("{name}.safetensors"),
-    );
+/// Where a built-in model is kept.
+pub fn file(name: &str) -> PathBuf {
+    let folder = if name == DEFAULT_MODEL {
+        "snurp-models/weights"
+    } else {
+        "snurp-zoo/models"
+    };
+    workspace().join(format!("crates/{folder}/{name}.safetensors"))
+}
+
+fn recipes(name: &str) -> Result<Vec<PathBuf>> {
+    let folder = workspace().join("xtask/recipes");
     if name == DEFAULT_MODEL {
         let entries = folder
             .join(name)
@@ -32,10 +38,7 @@ fn locate(name: &str) -> Result<(Vec<PathBuf>, PathBuf)> {
             .map(|entry| Ok(entry?.path()))
             .collect::<Result<Vec<_>>>()?;
         recipes.sort();
-        return Ok((
-            recipes,
-            workspace().join("crates/snurp-models/weights").join(file),
-        ));
+        return Ok(recipes);
     }
     let recipes = [BROAD, name].map(|stage| folder.join(format!("clades/{stage}.toml")));
     ensure!(
@@ -43,16 +46,13 @@ fn locate(name: &str) -> Result<(Vec<PathBuf>, PathBuf)> {
         "no model is called {name:?} in {}",
         folder.display()
     );
-    Ok((
-        recipes.into(),
-        workspace().join("crates/snurp-zoo/models").join(file),
-    ))
+    Ok(recipes.into())
 }
 
 /// Trains the model and replaces its file. Finished stages are kept in the target folder, so the
 /// clades share their first, and an interrupted one goes on from its checkpoint.
 pub fn train(name: &str, data: &Path, device: Device) -> Result<()> {
-    let ((recipes, output), work) = (locate(name)?, target_folder()?.join("models"));
+    let (recipes, output, work) = (recipes(name)?, file(name), target_folder()?.join("models"));
     std::fs::create_dir_all(&work)?;
     eprintln!("{}", pseudogenes::build(data, &work.join("pseudogenes"))?);
 

@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask COMMAND`.
 
+mod accuracy;
 mod built_in;
 mod experiments;
 mod gpu_bundle;
@@ -59,6 +60,8 @@ enum Command {
         #[arg(long, default_value = "cpu")]
         device: Device,
     },
+    /// Measure the built-in genome models, and write their cards and docs/models.md
+    Accuracy(accuracy::Accuracy),
     /// Time snurp beside PyTorch and ONNX Runtime, and write docs/performance.md
     Peers(peers::Peers),
     /// Time `snurp variants` beside the spliceai command, and measure the models on MFASS
@@ -130,6 +133,7 @@ fn main() -> Result<()> {
         Command::Search(search) => search.run(cli.data.as_deref())?,
         Command::Data(data) => data.run()?,
         Command::TrainModel { name, device } => built_in::train(name, cli.data()?, *device)?,
+        Command::Accuracy(accuracy) => accuracy.run(cli.data()?)?,
         Command::Peers(peers) => peers.run(cli.data.as_deref())?,
         Command::Variants(variants) => variants.run(cli.data()?)?,
         Command::Scale(scale) => scale.run()?,

@@ -77,7 +77,7 @@ impl Parity {
             Mode::Training { seed },
             &mut found,
             &|_, _, _| {},
-        );
+        )?;
         found.statistics.iter().for_each(|(offset, values)| {
             weights[*offset..][..values.len()].copy_from_slice(values)
         });
@@ -120,7 +120,7 @@ impl Parity {
                             .for_each(|(place, d)| *d = (place as f32 * 2.4 + 1.0).sin());
                     }
                 },
-            );
+            )?;
             let mut trained = gradients.outputs.concat();
             let mut statistics = gradients.statistics;
             statistics.sort_by_key(|statistic| statistic.0);

@@ -91,7 +91,7 @@ impl Predictor {
             Engine::Plan(plan) => plan.run(inputs, edges, workspace),
             Engine::Burn(engine) => {
                 workspace.outputs = engine
-                    .predict(inputs)
+                    .predict(inputs)?
                     .iter()
                     .map(|output| Buffer::copy_of(output))
                     .collect()

@@ -12,6 +12,8 @@ pub struct BuiltIn {
     pub name: &'static str,
     /// What it is for, in a few words.
     pub summary: &'static str,
+    /// What it does poorly, or not at all.
+    pub limits: &'static str,
     /// Its model file.
     pub bytes: &'static [u8],
 }
@@ -20,6 +22,7 @@ pub struct BuiltIn {
 pub const BUILT_IN: &[BuiltIn] = &[BuiltIn {
     name: DEFAULT_MODEL,
     summary: "whole genomes of plants, animals, fungi and protists",
+    limits: "scores only GT, GC and AG; weakest on vertebrates, fungi and non-coding genes",
     bytes: include_bytes!("../weights/eukaryote.safetensors"),
 }];
 

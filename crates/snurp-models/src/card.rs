@@ -63,8 +63,26 @@ pub struct Provenance {
     pub history: serde_json::Value,
     /// The finished model's figures on validation data.
     pub validation: serde_json::Value,
+    /// Its figures on test data, if it was measured once it was finished.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<Tested>,
     /// The terms of use, if any were stated.
     pub licence: Option<String>,
+}
+
+/// A model's figures on sequence that it was neither trained nor validated on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tested {
+    /// What that sequence is.
+    pub sequence: String,
+    /// Top-k inside genes.
+    pub top_k_in_genes: f64,
+    /// Top-k genome-wide, unless only the genes could be judged.
+    pub top_k: Option<f64>,
+    /// Precision at the model's threshold.
+    pub precision: Option<f64>,
+    /// Recall at that threshold.
+    pub recall: Option<f64>,
 }
 
 /// A file that a model was trained on.

@@ -29,7 +29,7 @@ mod scorer;
 
 pub use architectures::{Architecture, Head, Purpose};
 pub use builtin::{BUILT_IN, BuiltIn, DEFAULT_MODEL};
-pub use card::{Card, DataFile, Provenance, WindowSpec};
+pub use card::{Card, DataFile, Provenance, Tested, WindowSpec};
 pub use error::{Error, Result};
 pub use model::Model;
 pub use scorer::{Baseline, Change, Edit, Positions, Score, Scorer, Stretch, Track};

@@ -46,7 +46,12 @@ pub(crate) trait Task: Sync {
     fn batch(&self, step: u64) -> Self::Batch;
 
     /// Overwrites `found`.
-    fn gradients(&self, learner: &Learner, batch: &Self::Batch, found: &mut Gradients) -> Outcome;
+    fn gradients(
+        &self,
+        learner: &Learner,
+        batch: &Self::Batch,
+        found: &mut Gradients,
+    ) -> Result<Outcome>;
 
     /// Figures on validation data.
     fn validate(&self, model: &Model) -> Result<Figures>;

@@ -252,14 +252,15 @@ impl<T: Task> Trainer<'_, T> {
         let (task, learner, found) = (self.task, &self.learner, &mut self.gradients);
         let batch = self.ahead.take().unwrap_or_else(|| task.batch(step));
         // The host is idle while a GPU works.
-        let (loss, accuracy);
-        (Outcome { loss, accuracy }, self.ahead) = match self.run.device {
+        let outcome;
+        (outcome, self.ahead) = match self.run.device {
             Device::Cpu => (task.gradients(learner, &batch, found), None),
             _ => rayon::join(
                 || task.gradients(learner, &batch, found),
                 || Some(task.batch(step + 1)),
             ),
         };
+        let Outcome { loss, accuracy } = outcome?;
         let Gradients {
             weights: gradient,
             statistics,

@@ -7,6 +7,8 @@ pub struct File {
     pub name: &'static str,
     /// What it is for, in a few words.
     pub summary: &'static str,
+    /// What it does poorly, or not at all.
+    pub limits: &'static str,
     /// Its bytes.
     pub bytes: &'static [u8],
 }
@@ -16,11 +18,13 @@ pub const MODELS: &[File] = &[
     File {
         name: "deep-splicer-human",
         summary: "Deep Splicer, trained by its paper's recipe on human windows",
+        limits: "sees 401 bases, so it is slow and calls many false sites on a genome",
         bytes: include_bytes!("../models/deep-splicer-human.safetensors"),
     },
     File {
         name: "bilstm-gru-cparvum",
         summary: "BiLSTM-GRU, trained by its paper's recipe on C. parvum's annotated sites",
+        limits: "sees 70 bases and learnt from about 1,200 windows, so it is of no use on a genome",
         bytes: include_bytes!("../models/bilstm-gru-cparvum.safetensors"),
     },
 ];

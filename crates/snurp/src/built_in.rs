@@ -12,10 +12,12 @@ pub fn built_in() -> Vec<BuiltIn> {
         |&snurp_zoo::File {
              name,
              summary,
+             limits,
              bytes,
          }| BuiltIn {
             name,
             summary,
+            limits,
             bytes,
         },
     ));

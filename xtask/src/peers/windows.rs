@@ -99,7 +99,7 @@ impl Case<'_> {
                 });
                 firsts.for_each(|(d, window)| *d = f32::from(window % 2 == 0));
             },
-        );
+        )?;
         std::fs::write(
             bench.path("gradients"),
             Model::with_weights(self.model.card.clone(), found.weights)?.to_bytes()?,

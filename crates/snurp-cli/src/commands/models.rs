@@ -5,7 +5,7 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::{Value, json};
 use snurp::Model;
-use snurp::models::{Architecture, Card, Purpose};
+use snurp::models::{Architecture, BuiltIn, Card, Purpose};
 use snurp::seqio::Output;
 
 /// List or describe models and architectures
@@ -27,19 +27,16 @@ impl List {
             None => {
                 let models = built_in
                     .iter()
-                    .map(|built_in| Ok(model(built_in.name, built_in.summary, &built_in.load()?)));
+                    .map(|built_in| Ok(model(built_in.name, Some(built_in), &built_in.load()?)));
                 let architectures = Architecture::all().into_iter().map(architecture);
                 json!({ "models": models.collect::<Result<Vec<_>>>()?, "architectures": architectures.collect::<Result<Vec<_>>>()? })
             }
             Some(path) => {
                 let name = path.display().to_string();
-                let summary = built_in
-                    .iter()
-                    .find(|built_in| built_in.name == name)
-                    .map_or("a model file", |built_in| built_in.summary);
+                let known = built_in.iter().find(|built_in| built_in.name == name);
                 match Architecture::named(&name) {
                     Ok(named) if !path.is_file() => architecture(named)?,
-                    _ => model(&name, summary, &snurp::open_model(path)?),
+                    _ => model(&name, known, &snurp::open_model(path)?),
                 }
             }
         };
@@ -60,10 +57,11 @@ fn card(card: &Card) -> Value {
         .unwrap_or_default()
 }
 
-fn model(name: &str, summary: &str, model: &Model) -> Value {
+fn model(name: &str, built_in: Option<&BuiltIn>, model: &Model) -> Value {
     let mut description = card(&model.card);
     description["name"] = json!(name);
-    description["summary"] = json!(summary);
+    description["summary"] = json!(built_in.map_or("a model file", |built_in| built_in.summary));
+    description["limits"] = json!(built_in.map(|built_in| built_in.limits));
     description["parameters"] = json!(model.weights().len());
     description["kinds"] = json!(model.card.kinds());
     description["sha256"] = json!(model.checksum());
@@ -110,6 +108,7 @@ fn write_fields(output: &mut impl Write, description: &Value) -> std::io::Result
     let own = [
         "name",
         "summary",
+        "limits",
         "architecture",
         "parameters",
         "window",
@@ -151,6 +150,24 @@ fn write_fields(output: &mut impl Write, description: &Value) -> std::io::Result
                 "validation"
             )?;
         }
+    }
+    for test in provenance["tests"].as_array().into_iter().flatten() {
+        let names = [
+            ("top_k_in_genes", "top-k in genes"),
+            ("top_k", "genome-wide"),
+            ("precision", "precision"),
+            ("recall", "recall"),
+        ];
+        let figures = names
+            .iter()
+            .filter_map(|(key, name)| Some(format!("{name} {:.3}", test[key].as_f64()?)));
+        writeln!(
+            output,
+            "{:<15} {}: {}",
+            "test",
+            text(&test["sequence"]),
+            figures.collect::<Vec<_>>().join(", ")
+        )?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use burn::tensor::ops::FloatTensorOps;
-use burn::tensor::{DType, FloatDType, Shape, StreamId, TensorData};
+use burn::tensor::{DType, FloatDType, Shape, StreamId};
 use burn_cubecl::tensor::CubeTensor;
 use burn_cubecl::{CubeBackend, CubeRuntime};
 use cubecl::bytes::Bytes;
@@ -42,16 +42,16 @@ impl<R: CubeRuntime> Buffer<R> {
         Self(view)
     }
 
-    /// Waits for the values. If the device failed, they are NaN.
-    pub(super) fn download(&self) -> TensorData {
-        match self.0.client.read_one(self.0.handle.clone()) {
-            Ok(bytes) => TensorData::from_bytes(bytes, [self.len()], DType::F32),
-            Err(_) => TensorData::new(vec![f32::NAN; self.len()], [self.len()]),
-        }
+    /// Waits for the values.
+    pub(super) fn download(&self) -> Result<Bytes, String> {
+        self.0
+            .client
+            .read_one(self.0.handle.clone())
+            .map_err(|error| error.to_string())
     }
 
-    pub(super) fn to_vec(&self) -> Vec<f32> {
-        self.download().to_vec().unwrap_or_default()
+    pub(super) fn to_vec(&self) -> Result<Vec<f32>, String> {
+        Ok(f32::from_bytes(&self.download()?).to_vec())
     }
 }
 

@@ -19,6 +19,7 @@ mod recurrent;
 mod scan;
 mod sums;
 mod tape;
+mod watch;
 
 use std::ops::Range;
 
@@ -28,23 +29,33 @@ use rayon::prelude::*;
 use self::elementwise::Finish;
 use self::memory::{ALIGNMENT, Buffer, Gpu, in_stream};
 use self::tape::Tape;
+use self::watch::Watch;
 use crate::device::Engine;
-use crate::{Input, Mode, Network, Result};
+use crate::{Device, Error, Input, Mode, Network, Result};
 
 /// Weights that one thread lays out and sends at a time.
 const PAGE: usize = 1 << 17;
 
 /// Compiles and runs one kernel on the backend's default device.
-pub(crate) fn doubled<R: CubeRuntime>(values: Vec<f32>) -> Vec<f32> {
-    in_stream(|| {
-        let gpu = Gpu::<R>::new(Default::default());
-        let values = gpu.upload(values);
-        gpu.finish(&values, &Finish::adding(Some(&values))).to_vec()
+pub(crate) fn probe<R: CubeRuntime>() -> std::result::Result<(), String> {
+    Watch::new().over_start(|| {
+        in_stream(|| {
+            let gpu = Gpu::<R>::new(Default::default());
+            let values = gpu.upload(vec![1.0f32, 2.0]);
+            let doubled = gpu
+                .finish(&values, &Finish::adding(Some(&values)))
+                .to_vec()?;
+            (doubled == [2.0, 4.0])
+                .then_some(())
+                .ok_or("a test kernel did not run".into())
+        })
     })
 }
 
 /// A network with its weights on a GPU.
 pub(crate) struct Resident<R: CubeRuntime> {
+    device: Device,
+    watch: Watch,
     gpu: Gpu<R>,
     network: Network,
     /// Where each operand lies when all are laid end to end; nowhere, if no node reads it.
@@ -53,7 +64,7 @@ pub(crate) struct Resident<R: CubeRuntime> {
 }
 
 impl<R: CubeRuntime> Resident<R> {
-    pub(crate) fn new(network: Network) -> Self {
+    pub(crate) fn new(device: Device, network: Network) -> Self {
         let mut end = 0usize;
         let places =
             network
@@ -68,9 +79,22 @@ impl<R: CubeRuntime> Resident<R> {
         Self {
             places: places.collect(),
             gpu: Gpu::new(Default::default()),
+            device,
+            watch: Watch::new(),
             network,
             operands: Vec::new(),
         }
+    }
+
+    fn attempt<T>(&self, work: impl FnOnce() -> std::result::Result<T, String>) -> Result<T> {
+        self.watch
+            .over(|| in_stream(work))
+            .map_err(|cause| Error::Device {
+                device: self.device,
+                cause: format!(
+                    "{cause}; if its memory ran out, use a smaller batch or fewer threads"
+                ),
+            })
     }
 }
 
@@ -91,12 +115,12 @@ impl<R: CubeRuntime> Engine for Resident<R> {
                 let whole = in_stream(|| self.gpu.upload(values));
                 page.iter().map(move |(_, place)| whole.view(within(place)))
             });
-        self.operands = pages.collect();
+        self.operands = self.attempt(|| Ok(pages.collect()))?;
         Ok(())
     }
 
-    fn predict(&self, inputs: &[Input]) -> Vec<Vec<f32>> {
-        in_stream(|| {
+    fn predict(&self, inputs: &[Input]) -> Result<Vec<Vec<f32>>> {
+        self.attempt(|| {
             Tape::run(
                 &self.gpu,
                 &self.network,
@@ -109,37 +133,45 @@ impl<R: CubeRuntime> Engine for Resident<R> {
     }
 
     #[cfg(feature = "autodiff")]
-    fn pass(&self, inputs: &[Input], mode: Mode, loss: crate::Loss, found: &mut crate::Gradients) {
+    fn pass(
+        &self,
+        inputs: &[Input],
+        mode: Mode,
+        loss: crate::Loss,
+        found: &mut crate::Gradients,
+    ) -> Result<()> {
         let Self {
             gpu,
             network,
             places,
             operands,
+            ..
         } = self;
-        let all = in_stream(|| {
+        let bytes = self.attempt(|| {
             let all = gpu.zeros(places.last().map_or(0, |last| last.end).max(1));
             let sums: Vec<_> = places.iter().map(|place| all.view(place.clone())).collect();
             let tape = Tape::run(gpu, network, [operands, &sums], inputs, mode);
-            found.outputs = tape.outputs();
+            found.outputs = tape.outputs()?;
             tape.run_back(crate::learner::d_outputs(
                 0..inputs[0].batch(),
                 &found.outputs,
                 loss,
             ));
             all.download()
-        });
-        let all = all.as_slice().unwrap_or_default();
+        })?;
+        let all = <f32 as cubecl::CubeElement>::from_bytes(&bytes);
         found.take_sums(
             network,
             places.iter().map(|place| &all[place.clone()]).collect(),
             mode,
         );
+        Ok(())
     }
 }
 
 impl<R: CubeRuntime> Drop for Resident<R> {
     /// A driver may crash if the program ends with work under way.
     fn drop(&mut self) {
-        _ = in_stream(|| cubecl::future::block_on(self.gpu.client.sync()));
+        _ = self.attempt(|| Ok(cubecl::future::block_on(self.gpu.client.sync())));
     }
 }

@@ -70,7 +70,7 @@ impl<'a, R: CubeRuntime> Tape<'a, R> {
         tape
     }
 
-    pub(super) fn outputs(&self) -> Vec<Vec<f32>> {
+    pub(super) fn outputs(&self) -> Result<Vec<Vec<f32>>, String> {
         self.network
             .outputs
             .iter()

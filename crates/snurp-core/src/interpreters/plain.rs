@@ -48,20 +48,24 @@ impl Engine for Reference {
         Ok(())
     }
 
-    fn predict(&self, inputs: &[Input]) -> Vec<Vec<f32>> {
-        walk(
+    fn predict(&self, inputs: &[Input]) -> Result<Vec<Vec<f32>>> {
+        let outputs = walk(
             &self.network,
             &mut self.operands.clone(),
             inputs,
             Mode::Inference,
-        )
-        .iter()
-        .map(values)
-        .collect()
+        );
+        Ok(outputs.iter().map(values).collect())
     }
 
     #[cfg(feature = "autodiff")]
-    fn pass(&self, inputs: &[Input], mode: Mode, loss: crate::Loss, found: &mut crate::Gradients) {
+    fn pass(
+        &self,
+        inputs: &[Input],
+        mode: Mode,
+        loss: crate::Loss,
+        found: &mut crate::Gradients,
+    ) -> Result<()> {
         let network = &self.network;
         // Leaves of its own give each thread a graph of its own.
         let leaves = self
@@ -83,7 +87,7 @@ impl Engine for Reference {
                 (output * Tensor::from(d_output)).sum()
             });
         let Some(total) = terms.reduce(|total, term| total + term) else {
-            return;
+            return Ok(());
         };
         let gradients = total.backward();
         let sums = leaves
@@ -101,6 +105,7 @@ impl Engine for Reference {
             });
         let sums: Vec<_> = sums.collect();
         found.take_sums(network, sums.iter().map(Vec::as_slice).collect(), mode);
+        Ok(())
     }
 }
 

@@ -91,14 +91,21 @@ impl Learner {
     }
 
     /// Runs forward, lets `loss` turn the outputs into their gradients, and runs backward. The
-    /// result replaces what `found` held. The inputs must not be empty.
-    pub fn gradients(&self, inputs: &[Input], mode: Mode, found: &mut Gradients, loss: Loss) {
+    /// result replaces what `found` held. The inputs must not be empty. Only a GPU can fail.
+    pub fn gradients(
+        &self,
+        inputs: &[Input],
+        mode: Mode,
+        found: &mut Gradients,
+        loss: Loss,
+    ) -> Result<()> {
         found.weights.resize(self.weight_count, 0.0);
         found.statistics.clear();
         match &self.engine {
             Engine::Tuned(tuned) => tuned.pass(inputs, mode, loss, found),
-            Engine::Burn(engine) => engine.pass(inputs, mode, loss, found),
+            Engine::Burn(engine) => engine.pass(inputs, mode, loss, found)?,
         }
+        Ok(())
     }
 }
 

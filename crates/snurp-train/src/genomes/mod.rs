@@ -146,13 +146,18 @@ impl Task for Genomes<'_> {
         Batch::Tokens(parts.collect())
     }
 
-    fn gradients(&self, learner: &Learner, batch: &Batch, found: &mut Gradients) -> Outcome {
+    fn gradients(
+        &self,
+        learner: &Learner,
+        batch: &Batch,
+        found: &mut Gradients,
+    ) -> Result<Outcome> {
         let parts = match batch {
             Batch::Rows(rows) => {
-                return Outcome {
-                    loss: rows.gradients(learner, found),
+                return Ok(Outcome {
+                    loss: rows.gradients(learner, found)?,
                     accuracy: None,
-                };
+                });
             }
             Batch::Tokens(parts) => parts
                 .par_iter()
@@ -161,7 +166,7 @@ impl Task for Genomes<'_> {
         };
         let mut total = Outcome::default();
         found.weights.clear();
-        for (part, loss) in parts.collect::<Vec<_>>() {
+        for (part, loss) in parts.collect::<Result<Vec<_>>>()? {
             found.weights.resize(part.weights.len(), 0.0);
             found
                 .weights
@@ -170,7 +175,7 @@ impl Task for Genomes<'_> {
                 .for_each(|(total, value)| *total += value);
             total.loss += loss;
         }
-        total
+        Ok(total)
     }
 
     fn validate(&self, model: &Model) -> Result<Figures> {

@@ -7,6 +7,8 @@ use snurp_models::architectures::encode_windows;
 use snurp_models::architectures::spliceai::{CLASSES, Config, class, labelled_base};
 use snurp_seqio::SiteKind;
 
+use crate::Result;
+
 /// Equally long crops, with the class of each base that has its whole context and a label.
 pub(super) struct Rows {
     inputs: Vec<Input>,
@@ -34,7 +36,7 @@ impl Rows {
     }
 
     /// Overwrites `found`, and gives the mean loss.
-    pub(super) fn gradients(&self, learner: &Learner, found: &mut Gradients) -> f64 {
+    pub(super) fn gradients(&self, learner: &Learner, found: &mut Gradients) -> Result<f64> {
         let (share, each) = (
             1.0 / self.classes.len() as f32,
             self.classes.len() / self.inputs[0].batch(),
@@ -54,13 +56,13 @@ impl Rows {
                     }
                 }
             },
-        );
+        )?;
         let losses = found.outputs[0]
             .chunks(CLASSES)
             .zip(&self.classes)
             .filter_map(|(logits, class)| {
                 Some(Head::Softmax.loss(logits, (*class)?, &mut [0.0; CLASSES]))
             });
-        losses.map(|loss| f64::from(share * loss)).sum()
+        Ok(losses.map(|loss| f64::from(share * loss)).sum())
     }
 }

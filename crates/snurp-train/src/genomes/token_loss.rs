@@ -9,6 +9,8 @@ use snurp_datasets::tiles::{Label, SPACER, Tile};
 use snurp_models::architectures::snurpnet::{AUXILIARY_CLASSES, Tokens};
 use snurp_seqio::{SiteKind, base};
 
+use crate::Result;
+
 const SITE_WEIGHTS: [f32; 2] = [30.0, 6.0];
 const AUXILIARY_WEIGHT: f32 = 0.2;
 /// The loss is divided by this nominal number of tokens, so that sparse crops count for less.
@@ -51,7 +53,7 @@ impl Joined {
     }
 
     /// Their share of the gradients and the loss of a step of `step_bases`.
-    pub(super) fn gradients(&self, learner: &Learner, step_bases: u64) -> (Gradients, f64) {
+    pub(super) fn gradients(&self, learner: &Learner, step_bases: u64) -> Result<(Gradients, f64)> {
         let (scale, total) = (1.0 / (TOKENS_PER_BASE * step_bases as f32), OnceLock::new());
         let mut gradients = Gradients::default();
         learner.gradients(
@@ -74,8 +76,8 @@ impl Joined {
                 let losses: Vec<_> = losses.collect();
                 total.get_or_init(|| losses.iter().sum());
             },
-        );
-        (gradients, total.into_inner().unwrap_or(0.0))
+        )?;
+        Ok((gradients, total.into_inner().unwrap_or(0.0)))
     }
 
     /// The loss of a piece of the tokens, whose share of each output's gradient is in `slopes`.

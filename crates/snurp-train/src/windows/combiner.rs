@@ -70,7 +70,7 @@ pub(super) fn fit(
             Mode::Inference,
             (architecture.head(), labels),
             &mut gradients,
-        );
+        )?;
         let rate = |_: &str| RATE * (1.0 - step as f32 / STEPS as f32);
         Update {
             recipe: &recipe,

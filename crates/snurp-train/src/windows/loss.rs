@@ -3,6 +3,7 @@
 use snurp_core::{Gradients, Input, Learner, Mode};
 use snurp_models::Head;
 
+use crate::Result;
 use crate::task::Outcome;
 
 pub(super) fn likeliest(values: &[f32]) -> usize {
@@ -24,7 +25,7 @@ pub(super) fn learn(
     mode: Mode,
     (head, labels): (Head, &[u8]),
     found: &mut Gradients,
-) -> Outcome {
+) -> Result<Outcome> {
     let share = 1.0 / labels.len() as f32;
     learner.gradients(inputs, mode, found, &|windows, outputs, d_outputs| {
         for (output, d_output) in outputs.iter().zip(d_outputs) {
@@ -38,7 +39,7 @@ pub(super) fn learn(
                 slopes.iter_mut().for_each(|slope| *slope *= share);
             }
         }
-    });
+    })?;
     let (mut loss, mut right) = (0.0, 0.0);
     for (logits, &label) in found
         .outputs
@@ -48,8 +49,8 @@ pub(super) fn learn(
         loss += f64::from(share * head.loss(logits, label.into(), &mut logits.to_vec()));
         right += f64::from(likeliest(logits) == usize::from(label));
     }
-    Outcome {
+    Ok(Outcome {
         loss,
         accuracy: Some(right / (labels.len() * found.outputs.len()) as f64),
-    }
+    })
 }

@@ -233,7 +233,7 @@ impl Task for Classes<'_> {
         learner: &Learner,
         (inputs, labels, mode): &Self::Batch,
         found: &mut Gradients,
-    ) -> Outcome {
+    ) -> Result<Outcome> {
         learn(learner, inputs, *mode, (self.head, labels), found)
     }
 

@@ -1,8 +1,5 @@
 //! Where a network runs. No other module names a GPU backend.
 
-#[cfg(any(feature = "cuda", feature = "wgpu"))]
-mod probe;
-
 use std::fmt;
 use std::str::FromStr;
 
@@ -27,14 +24,20 @@ pub enum Device {
 pub(crate) trait Engine: Send + Sync {
     fn load(&mut self, weights: &[f32]) -> Result<()>;
 
-    fn predict(&self, inputs: &[Input]) -> Vec<Vec<f32>>;
+    fn predict(&self, inputs: &[Input]) -> Result<Vec<Vec<f32>>>;
 
     /// `found` has room for every weight, and no statistics.
     #[cfg(feature = "autodiff")]
-    fn pass(&self, inputs: &[Input], mode: Mode, loss: crate::Loss, found: &mut crate::Gradients);
+    fn pass(
+        &self,
+        inputs: &[Input],
+        mode: Mode,
+        loss: crate::Loss,
+        found: &mut crate::Gradients,
+    ) -> Result<()>;
 }
 
-type Start = fn(&Network, Mode) -> Box<dyn Engine>;
+type Start = fn(Device, &Network, Mode) -> Box<dyn Engine>;
 
 impl Device {
     /// Fails, with the remedy, if this build or this machine cannot use the device.
@@ -49,14 +52,14 @@ impl Device {
         weights: &[f32],
         mode: Mode,
     ) -> Result<Box<dyn Engine>> {
-        let mut engine = self.start()?(network, mode);
+        let mut engine = self.start()?(self, network, mode);
         engine.load(weights)?;
         Ok(engine)
     }
 
     fn start(self) -> Result<Start> {
         match self {
-            Self::Cpu | Self::Reference => Ok(|network, _| Box::new(Reference::new(network))),
+            Self::Cpu | Self::Reference => Ok(|_, network, _| Box::new(Reference::new(network))),
             #[cfg(feature = "cuda")]
             Self::Cuda => self.on_gpu::<cubecl::cuda::CudaRuntime>("it needs an NVIDIA driver, NVRTC on the library path, and the CUDA toolkit's headers (set CUDA_PATH)"),
             #[cfg(feature = "wgpu")]
@@ -71,12 +74,10 @@ impl Device {
         use std::sync::OnceLock;
         static VERDICTS: [OnceLock<std::result::Result<(), String>>; 2] =
             [OnceLock::new(), OnceLock::new()];
-        match VERDICTS[usize::from(self == Self::Cuda)]
-            .get_or_init(|| probe::probe(crate::gpu::doubled::<R>))
-        {
-            Ok(()) => {
-                Ok(|network, mode| Box::new(crate::gpu::Resident::<R>::new(network.fused(mode))))
-            }
+        match VERDICTS[usize::from(self == Self::Cuda)].get_or_init(crate::gpu::probe::<R>) {
+            Ok(()) => Ok(|device, network, mode| {
+                Box::new(crate::gpu::Resident::<R>::new(device, network.fused(mode)))
+            }),
             Err(cause) => Err(Error::Device {
                 device: self,
                 cause: format!("{cause}; {needs}, or else use the cpu device"),
