@@ -21,7 +21,6 @@ mod classify;
 mod error;
 mod evaluate;
 mod exons;
-mod notes;
 mod scan;
 pub mod variants;
 

@@ -52,7 +52,7 @@ pub use self::{
     coordinates::{Interval, Site, SiteKind, Spans, Strand, StrandFilter},
     error::{Error, Result},
     fasta::{FastaReader, IndexedFasta, WindowReader, WindowRecord},
-    genome::{Genome, Reference, RegionMatcher, Regions},
+    genome::{Genome, Reference, RegionMatcher, Regions, names::alias_note},
     sequence::{Contig, OrfFinder, Sequence},
     text::{Gauge, Output, checksum, decompressed, label, open},
 };

@@ -125,6 +125,28 @@ fn a_trained_model_is_described_and_scans() {
 }
 
 #[test]
+fn a_built_in_genome_model_states_its_data_accuracy_limits_and_licence() {
+    let (folder, models) = (Folder::new(), snurp::built_in());
+    for model in models
+        .iter()
+        .filter(|model| model.load().unwrap().card.window.is_none())
+    {
+        let text = folder.out(&format!("models {}", model.name));
+        for wanted in [
+            "\ntrained on ",
+            "\ntest ",
+            ", precision 0.",
+            ", recall 0.",
+            "\nthreshold ",
+            "\nlimits ",
+            "MIT OR Apache-2.0",
+        ] {
+            assert!(text.contains(wanted), "{wanted:?} in {text}");
+        }
+    }
+}
+
+#[test]
 fn exons_are_valid_gff3_in_every_mode() {
     let folder = Folder::new();
     folder.write(

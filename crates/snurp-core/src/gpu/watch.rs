@@ -14,20 +14,18 @@ static WATCHES: Mutex<Vec<Weak<OnceLock<String>>>> = Mutex::new(Vec::new());
 #[derive(Clone)]
 pub(super) struct Watch(Arc<OnceLock<String>>);
 
+/// The first sentence of a message's innermost cause.
 fn first_sentence(text: &str) -> String {
-    let line = text
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .replace(" - ", ". ");
-    let line = line.rsplit("`Err` value: ").next().unwrap_or_default();
-    let line = line.split(" No backtrace").next().unwrap_or_default();
-    line.split(". ")
-        .next()
-        .unwrap_or_default()
-        .chars()
-        .take(160)
-        .collect()
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let cause = ["`Err` value: ", "Caused by: "]
+        .iter()
+        .fold(&line[..], |line, opening| {
+            line.rsplit(opening).next().unwrap_or(line)
+        });
+    let sentence = [". ", " - ", " No backtrace", " #include"]
+        .iter()
+        .fold(cause, |line, end| line.split(end).next().unwrap_or(line));
+    sentence.chars().take(160).collect()
 }
 
 impl Watch {

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use snurp_seqio::SiteKind;
+use snurp_seqio::{SiteKind, alias_note};
 
 use super::Evaluator;
-use crate::{Error, Result, notes};
+use crate::{Error, Result};
 
 impl Evaluator<'_> {
     /// Adds a BED file of any tool's calls. Returns whether it has each kind, by
@@ -23,7 +23,7 @@ impl Evaluator<'_> {
                 Some(contig) => {
                     let own = &genome.contigs()[contig].name;
                     alias =
-                        alias.or_else(|| (*own != name).then(|| notes::alias("calls", &name, own)));
+                        alias.or_else(|| (*own != name).then(|| alias_note("calls", &name, own)));
                     called[call.site.kind.index()] = true;
                     self.add(contig, &[call]);
                 }

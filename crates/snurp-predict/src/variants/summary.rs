@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use snurp_seqio::{Reference, vcf};
+use snurp_seqio::{Reference, alias_note, vcf};
 
 use super::Skip;
-use crate::{Error, Result, notes};
+use crate::{Error, Result};
 
 /// Counts of records. Displays as one line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -95,7 +95,7 @@ impl Summary {
     pub fn notes(&self) -> impl Iterator<Item = String> {
         self.alias
             .iter()
-            .map(|[theirs, own]| notes::alias("VCF", theirs, own))
+            .map(|[theirs, own]| alias_note("VCF", theirs, own))
     }
 }
 

@@ -18,13 +18,14 @@ pub(super) fn place<'a>(
         .iter()
         .map(|transcript| &*transcript.contig)
         .collect();
-    let (mut found, mut absent, mut aliases) = (BTreeMap::new(), Vec::new(), Vec::new());
+    let (mut found, mut absent, mut alias) = (BTreeMap::new(), Vec::new(), None);
     for &name in &names {
         match find(name) {
             // An annotation that has both `chr1` and `1` means two contigs.
             Some((number, own)) if own == name || !names.contains(own) => {
                 found.insert(name, number);
-                aliases.extend((own != name).then_some((name, own)));
+                alias =
+                    alias.or_else(|| (own != name).then(|| alias_note("annotation", name, own)));
             }
             _ => absent.push(name),
         }
@@ -42,7 +43,7 @@ pub(super) fn place<'a>(
         .iter()
         .map(|transcript| found.get(&*transcript.contig).copied())
         .collect();
-    let mut notes = Vec::from_iter(alias_note("annotation", &aliases));
+    let mut notes = Vec::from_iter(alias);
     let homeless = numbers.iter().filter(|number| number.is_none()).count();
     if homeless > 0 {
         notes.push(format!(

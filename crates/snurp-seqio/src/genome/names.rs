@@ -2,10 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{
-    Error,
-    text::wording::{counted, quoted},
-};
+use crate::{Error, text::wording::quoted};
 
 /// Finds a name exactly or, failing that, under another convention: `chr1`, `Chr1` and `1` are one
 /// contig, and so are `chrM` and `MT`.
@@ -58,13 +55,11 @@ pub(crate) fn nothing_matches(what: &str, its_names: &str, genome_names: &str) -
     ))
 }
 
-/// The note for contigs matched by alias, given as (name in `what`, name in the genome).
-pub(crate) fn alias_note(what: &str, pairs: &[(&str, &str)]) -> Option<String> {
-    let (theirs, genomes) = pairs.first()?;
-    Some(format!(
-        "{} matched under another name, such as {} in the {what} for {} in the genome",
-        counted(pairs.len(), "contig"),
+/// The note for a file, `what`, that calls one of the genome's contigs by another name.
+pub fn alias_note(what: &str, theirs: &str, own: &str) -> String {
+    format!(
+        "contigs matched under another name, such as {} in the {what} for {} in the genome",
         quoted(theirs),
-        quoted(genomes),
-    ))
+        quoted(own),
+    )
 }

@@ -175,7 +175,7 @@ impl<'a> RegionMatcher<'a> {
         if let Some(clash) = self.clash {
             return Err(regions.error(clash));
         }
-        let (mut absent, mut aliases) = (Vec::new(), Vec::new());
+        let (mut absent, mut alias) = (Vec::new(), None);
         let (mut inside, mut beyond) = (0, 0);
         for ((name, spans), found) in regions.iter().zip(&self.matches) {
             let Some((contig_name, contig_len)) = found else {
@@ -183,7 +183,7 @@ impl<'a> RegionMatcher<'a> {
                 continue;
             };
             if name != contig_name {
-                aliases.push((name, contig_name.as_str()));
+                alias.get_or_insert_with(|| alias_note("regions", name, contig_name));
             }
             let here = spans.within(Interval::new(0, *contig_len)).count();
             inside += here;
@@ -202,7 +202,7 @@ impl<'a> RegionMatcher<'a> {
                 regions.error("every region lies past its contig's end; use files of one assembly")
             );
         }
-        let mut notes = Vec::from_iter(alias_note("regions", &aliases));
+        let mut notes = Vec::from_iter(alias);
         if !absent.is_empty() {
             notes.push(format!(
                 "regions skipped on contigs that the genome lacks: {absent_names}"

@@ -294,7 +294,7 @@ fn aliases_are_said_once_and_absent_contigs_counted() {
     assert_eq!(
         annotated.notes()[1..],
         [
-            "1 contig matched under another name, such as \"1\" in the annotation for \"chr1\" in the genome",
+            "contigs matched under another name, such as \"1\" in the annotation for \"chr1\" in the genome",
             "1 transcript skipped on contigs that the genome lacks: \"Un\"",
             "1 transcript skipped (past a contig's end)",
         ]

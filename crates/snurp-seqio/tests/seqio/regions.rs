@@ -47,7 +47,7 @@ fn aliases_and_skipped_regions_are_noted() {
             .check(&genome(">chr1\nACGT\n>chrM\nACGT\n"))
             .unwrap(),
         [
-            "2 contigs matched under another name, such as \"1\" in the regions for \"chr1\" in the genome",
+            "contigs matched under another name, such as \"1\" in the regions for \"chr1\" in the genome",
             "regions skipped on contigs that the genome lacks: \"Un\"",
             "1 region skipped (past a contig's end)",
         ]
