@@ -50,6 +50,9 @@ enum Command {
         /// The folder to write genome.fa and genes.bed to
         #[arg(short, long, value_name = "DIR")]
         output: PathBuf,
+        /// Cut longer introns to this many bases
+        #[arg(long, value_name = "BASES", default_value_t = pseudogenes::SETS[0].1)]
+        longest_intron: usize,
     },
     /// Rebuild a built-in model from its recipe in xtask/recipes
     TrainModel {
@@ -140,8 +143,14 @@ fn main() -> Result<()> {
         Command::Measure { program, arguments } => measure::print(program, arguments)?,
         Command::Parity { device, only } => parity::check(*device, only)?,
         Command::GpuBundle { device, output } => gpu_bundle::write(*device, output)?,
-        Command::Pseudogenes { output } => {
-            eprintln!("{}", pseudogenes::build(cli.data()?, output)?);
+        Command::Pseudogenes {
+            output,
+            longest_intron,
+        } => {
+            eprintln!(
+                "{}",
+                pseudogenes::build(cli.data()?, output, *longest_intron)?
+            );
         }
     }
     Ok(())

@@ -7,9 +7,6 @@ use snurp_seqio::base::{self, A, G, T};
 use super::filler::gc_share;
 use super::windows::{EXON_SIDE, INTRON_SIDE, Intron};
 
-/// Longer introns are cut to this length.
-const MAX_INTRON: usize = 2400;
-
 /// The bases of a gene on its own strand, and its exons among them.
 #[derive(Default)]
 pub struct Gene {
@@ -18,15 +15,20 @@ pub struct Gene {
 }
 
 impl Gene {
-    /// Joins consecutive introns. `fill(gc_share, length)` makes up the middle of a long one.
-    pub fn stitch(introns: &[Intron], mut fill: impl FnMut(f64, usize) -> Vec<u8>) -> Gene {
+    /// Joins consecutive introns, cut to `longest` bases. `fill(gc_share, length)` makes up the
+    /// middle of a long one.
+    pub fn stitch(
+        introns: &[Intron],
+        longest: usize,
+        mut fill: impl FnMut(f64, usize) -> Vec<u8>,
+    ) -> Gene {
         let mut gene = Gene::default();
         for (index, intron) in introns.iter().enumerate() {
             if index == 0 {
                 gene.push_exon(&intron.donor[..EXON_SIDE], &[]);
             }
             let (head, tail) = (&intron.donor[EXON_SIDE..], &intron.acceptor[..INTRON_SIDE]);
-            let len = MAX_INTRON.min(intron.span.len() as usize);
+            let len = longest.min(intron.span.len() as usize);
             if len <= 2 * INTRON_SIDE {
                 let (head, tail) = trim_to(head, tail, len);
                 gene.codes.extend([head, tail].concat());
@@ -112,8 +114,10 @@ mod tests {
     use super::super::windows::tests::gene;
     use super::*;
 
+    const MAX_INTRON: usize = 2400;
+
     fn stitch(introns: &[Intron]) -> Gene {
-        Gene::stitch(introns, |_, len| vec![N; len])
+        Gene::stitch(introns, MAX_INTRON, |_, len| vec![N; len])
     }
 
     #[test]

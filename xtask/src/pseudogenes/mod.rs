@@ -24,6 +24,9 @@ use snurp_seqio::{AnnotatedGenome, Output, Regions};
 use filler::Filler;
 use gene::Gene;
 
+/// The folders that recipes may name, each with the length that longer introns are cut to.
+pub const SETS: [(&str, usize); 2] = [("pseudogenes", 2400), ("pseudogenes-long", 12_000)];
+
 const SEED: u64 = 1;
 
 /// What [`build`] wrote.
@@ -46,7 +49,7 @@ impl fmt::Display for Summary {
 }
 
 /// Writes `genome.fa` and `genes.bed` to the folder `out`; always the same for the same `data`.
-pub fn build(data: &Path, out: &Path) -> Result<Summary> {
+pub fn build(data: &Path, out: &Path, longest_intron: usize) -> Result<Summary> {
     let chains = windows::read_chains(&data.join("windows/deep-splicer-human"))?;
     let human = data.join("genomes/human");
     let genome = AnnotatedGenome::read(&human.join("genome.fa.gz"), &human.join("genes.bed.gz"))?;
@@ -58,7 +61,9 @@ pub fn build(data: &Path, out: &Path) -> Result<Summary> {
     let mut rng = Pcg64::seed_from_u64(SEED);
     let mut summary = Summary::default();
     for chain in &chains {
-        let gene = Gene::stitch(&chain.introns, |gc, len| filler.draw(&mut rng, gc, len));
+        let gene = Gene::stitch(&chain.introns, longest_intron, |gc, len| {
+            filler.draw(&mut rng, gc, len)
+        });
         fasta.write_all(gene.to_fasta(&chain.name).as_bytes())?;
         bed.write_all(gene.to_bed(&chain.name).as_bytes())?;
         summary.genes += 1;

@@ -1,11 +1,16 @@
-//! Rebuilding a built-in model from its recipes in `xtask/recipes`: one for each stage, each
-//! starting from the mean weights of those before it. The default model's are the files of its own
-//! folder, in the order of their names. A clade's are `clades/broad.toml` and then its own.
+//! Rebuilding a built-in model from its recipes in `xtask/recipes`, one for each stage.
+//!
+//! The default model's are the files of its own folder, in the order of their names, and each
+//! starts from the mean weights of those before it. A clade's are `clades/broad.toml`, which starts
+//! from the default model, and then its own.
+
+mod grow;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 use snurp::models::Architecture;
 use snurp::train::genomes::{self, SourceFiles};
 use snurp::train::{Event, RecipeFile, Run};
@@ -40,51 +45,73 @@ fn recipes(name: &str) -> Result<Vec<PathBuf>> {
         recipes.sort();
         return Ok(recipes);
     }
-    let recipes = [BROAD, name].map(|stage| folder.join(format!("clades/{stage}.toml")));
+    let mut recipes = [BROAD, name]
+        .map(|stage| folder.join(format!("clades/{stage}.toml")))
+        .to_vec();
     ensure!(
-        name != BROAD && recipes[1].exists(),
+        recipes[1].exists(),
         "no model is called {name:?} in {}",
         folder.display()
     );
-    Ok(recipes.into())
+    recipes.dedup();
+    Ok(recipes)
 }
 
 /// Trains the model and replaces its file. Finished stages are kept in the target folder, so the
 /// clades share their first, and an interrupted one goes on from its checkpoint.
 pub fn train(name: &str, data: &Path, device: Device) -> Result<()> {
-    let (recipes, output, work) = (recipes(name)?, file(name), target_folder()?.join("models"));
+    let work = target_folder()?.join("models");
     std::fs::create_dir_all(&work)?;
-    eprintln!("{}", pseudogenes::build(data, &work.join("pseudogenes"))?);
-
-    let (mut models, mut stages) = (Vec::new(), String::new());
-    for recipe in recipes {
-        stages += &snurp::seqio::checksum(&recipe)?[..8];
+    let seed = (name != DEFAULT_MODEL)
+        .then(|| Model::open(DEFAULT_MODEL))
+        .transpose()?;
+    let mut stages = seed
+        .as_ref()
+        .map_or(String::new(), |seed| seed.checksum()[..8].into());
+    let mut models = Vec::new();
+    for path in recipes(name)? {
+        stages += &snurp::seqio::checksum(&path)?[..8];
         let output = work.join(&stages);
         if !output.exists() {
-            let locate = |path: &Path| {
-                if path.starts_with("pseudogenes") {
-                    &work
-                } else {
-                    data
-                }
-                .join(path)
+            let recipe = read_recipe(&path, data, &work)?;
+            let mut run = recipe.run(Architecture::named("snurpnet")?)?;
+            run.init = match (mean(&models)?, &seed) {
+                (None, Some(seed)) => Some(grow::grow(seed, run.architecture.clone(), run.seed)?),
+                (earlier, _) => earlier,
             };
-            stage(
-                &RecipeFile::parse(
-                    &std::fs::read_to_string(&recipe)?,
-                    &recipe.display().to_string(),
-                    locate,
-                )?,
-                mean(&models)?,
-                &output,
-                device,
-            )?;
+            stage(&recipe, Run { device, ..run }, &output)?;
         }
         models.push(Model::open(output)?);
     }
-    std::fs::copy(work.join(stages), &output)?;
+    let mut output = work.join(stages);
+    if name != BROAD {
+        std::fs::copy(&output, file(name))?;
+        output = file(name);
+    }
     eprintln!("wrote {}", output.display());
     Ok(())
+}
+
+/// Reads a recipe, and makes the pseudo-genes that it names in `work`.
+fn read_recipe(path: &Path, data: &Path, work: &Path) -> Result<RecipeFile> {
+    let locate = |file: &Path| {
+        let is_made = pseudogenes::SETS
+            .iter()
+            .any(|(folder, _)| file.starts_with(folder));
+        if is_made { work } else { data }.join(file)
+    };
+    let text = std::fs::read_to_string(path)?;
+    let recipe = RecipeFile::parse(&text, &path.display().to_string(), locate)?;
+    for (folder, longest_intron) in pseudogenes::SETS {
+        let folder = work.join(folder);
+        let is_missing = |source: &SourceFiles| {
+            source.annotation.starts_with(&folder) && !source.annotation.exists()
+        };
+        if recipe.sources.iter().any(is_missing) {
+            eprintln!("{}", pseudogenes::build(data, &folder, longest_intron)?);
+        }
+    }
+    Ok(recipe)
 }
 
 fn mean(models: &[Model]) -> Result<Option<Model>> {
@@ -100,24 +127,22 @@ fn mean(models: &[Model]) -> Result<Option<Model>> {
     )?))
 }
 
-fn stage(recipe: &RecipeFile, init: Option<Model>, output: &Path, device: Device) -> Result<()> {
+fn stage(recipe: &RecipeFile, run: Run, output: &Path) -> Result<()> {
     let sources = recipe
         .sources
-        .iter()
+        .par_iter()
         .map(SourceFiles::read)
         .collect::<Result<Vec<_>, _>>()?;
     let run = Run {
-        init,
-        device,
         checkpoint: Some(Run::checkpoint_for(output)),
         resume: true,
-        ..recipe.run(Architecture::named("snurpnet")?)?
+        ..run
     };
     let model = genomes::train(&run, &sources, &mut |event| {
         match event {
             Event::Note(note) => eprintln!("{note}"),
             Event::Validated(record) => eprintln!("{record}"),
-            Event::Step { step, .. } if step % 5000 == 0 => {
+            Event::Step { step, .. } if step % 1000 == 0 => {
                 eprintln!("step {step} after {:.0?}", run.started.elapsed())
             }
             Event::Step { .. } => {}
