@@ -1,8 +1,8 @@
 //! Rebuilding a built-in model from its recipes in `xtask/recipes`, one for each stage.
 //!
 //! The default model's are the files of its own folder, in the order of their names, and each
-//! starts from the mean weights of those before it. A clade's are `clades/broad.toml`, which starts
-//! from the default model, and then its own.
+//! starts from the mean weights of those before it. A clade has one, in `clades`, which starts
+//! from the default model.
 
 mod grow;
 
@@ -18,9 +18,6 @@ use snurp::{DEFAULT_MODEL, Device, Model};
 
 use crate::tools::target_folder;
 use crate::{pseudogenes, workspace};
-
-/// The stage that every clade starts from.
-const BROAD: &str = "broad";
 
 /// Where a built-in model is kept.
 pub fn file(name: &str) -> PathBuf {
@@ -45,20 +42,17 @@ fn recipes(name: &str) -> Result<Vec<PathBuf>> {
         recipes.sort();
         return Ok(recipes);
     }
-    let mut recipes = [BROAD, name]
-        .map(|stage| folder.join(format!("clades/{stage}.toml")))
-        .to_vec();
+    let recipe = folder.join(format!("clades/{name}.toml"));
     ensure!(
-        recipes[1].exists(),
+        recipe.exists(),
         "no model is called {name:?} in {}",
         folder.display()
     );
-    recipes.dedup();
-    Ok(recipes)
+    Ok(vec![recipe])
 }
 
-/// Trains the model and replaces its file. Finished stages are kept in the target folder, so the
-/// clades share their first, and an interrupted one goes on from its checkpoint.
+/// Trains the model and replaces its file. Finished stages are kept in the target folder, and an
+/// interrupted one goes on from its checkpoint.
 pub fn train(name: &str, data: &Path, device: Device) -> Result<()> {
     let work = target_folder()?.join("models");
     std::fs::create_dir_all(&work)?;
@@ -83,11 +77,8 @@ pub fn train(name: &str, data: &Path, device: Device) -> Result<()> {
         }
         models.push(Model::open(output)?);
     }
-    let mut output = work.join(stages);
-    if name != BROAD {
-        std::fs::copy(&output, file(name))?;
-        output = file(name);
-    }
+    let output = file(name);
+    std::fs::copy(work.join(stages), &output)?;
     eprintln!("wrote {}", output.display());
     Ok(())
 }
