@@ -83,13 +83,18 @@ pub fn train(name: &str, data: &Path, device: Device) -> Result<()> {
     Ok(())
 }
 
-/// Reads a recipe, and makes the pseudo-genes that it names in `work`.
+/// Reads a recipe, and makes the pseudo-genes that it names in `work`. Its other paths start from
+/// `data`, or after `./` from its own folder.
 fn read_recipe(path: &Path, data: &Path, work: &Path) -> Result<RecipeFile> {
     let locate = |file: &Path| {
-        let is_made = pseudogenes::SETS
-            .iter()
-            .any(|(folder, _)| file.starts_with(folder));
-        if is_made { work } else { data }.join(file)
+        let mut made = pseudogenes::SETS.iter();
+        if made.any(|(folder, _)| file.starts_with(folder)) {
+            work.join(file)
+        } else if file.starts_with(".") {
+            path.with_file_name(file)
+        } else {
+            data.join(file)
+        }
     };
     let text = std::fs::read_to_string(path)?;
     let recipe = RecipeFile::parse(&text, &path.display().to_string(), locate)?;
