@@ -278,37 +278,6 @@ fn a_region_is_cut_from_its_contig_and_has_no_loss_at_the_cuts() {
 }
 
 #[test]
-fn mutation_spares_sites_ns_and_labels() {
-    let genome = annotated(&[("c".into(), GENE.into())], vec![coding_gene()]);
-    let source = TileSource::new(genome.clone(), &whole(genome.genome()), SENSE).unwrap();
-    let (mut random, mut tile) = (Pcg64::seed_from_u64(1), Tile::default());
-    source.sample(&mut random, 400_000, &mut tile);
-    let mut mutant = tile.clone();
-    mutant.mutate(&mut random, 0.0);
-    assert_eq!(mutant, tile);
-
-    mutant.mutate(&mut random, 0.1);
-    assert_eq!(mutant.labels, tile.labels);
-    let is_site = |at: usize| {
-        SiteKind::ALL
-            .iter()
-            .any(|&kind| tile.labels[at].is_site(kind))
-    };
-    let (spared, open): (Vec<_>, Vec<_>) = (1..tile.codes.len())
-        .partition(|&at| tile.codes[at] == base::N || is_site(at) || is_site(at - 1));
-    let changed = |places: &[usize]| {
-        places
-            .iter()
-            .filter(|&&at| mutant.codes[at] != tile.codes[at])
-            .count()
-    };
-    assert_eq!(changed(&spared), 0);
-    // A quarter of the draws give the same base, and a few fall on one place.
-    let share = changed(&open) as f64 / open.len() as f64;
-    assert!((0.065..0.078).contains(&share), "{share}");
-}
-
-#[test]
 fn regions_without_a_site_are_an_error() {
     let source = TileSource::new(gene_arrays(&[1], 200), &regions(&[("c0", 0, 80)]), SENSE);
     assert!(matches!(source, Err(Error::NoSites)));

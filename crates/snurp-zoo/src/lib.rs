@@ -16,6 +16,30 @@ pub struct File {
 /// Every model.
 pub const MODELS: &[File] = &[
     File {
+        name: "plant",
+        summary: "whole genomes of plants",
+        limits: "scores only GT, GC and AG; Arabidopsis is the only plant that it learnt from",
+        bytes: include_bytes!("../models/plant.safetensors"),
+    },
+    File {
+        name: "vertebrate",
+        summary: "whole genomes of vertebrates",
+        limits: "scores only GT, GC and AG; slower than eukaryote, and less accurate than SpliceAI; weak on non-coding genes",
+        bytes: include_bytes!("../models/vertebrate.safetensors"),
+    },
+    File {
+        name: "invertebrate",
+        summary: "whole genomes of insects and nematodes",
+        limits: "scores only GT, GC and AG; learnt from one fly and one worm, and from no intron of a fly's UTRs",
+        bytes: include_bytes!("../models/invertebrate.safetensors"),
+    },
+    File {
+        name: "fungus",
+        summary: "whole genomes of fungi",
+        limits: "scores only GT, GC and AG; learnt from two ascomycetes, one of them with predicted genes",
+        bytes: include_bytes!("../models/fungus.safetensors"),
+    },
+    File {
         name: "deep-splicer-human",
         summary: "Deep Splicer, trained by its paper's recipe on human windows",
         limits: "sees 401 bases, so it is slow and calls many false sites on a genome",
@@ -24,7 +48,7 @@ pub const MODELS: &[File] = &[
     File {
         name: "bilstm-gru-cparvum",
         summary: "BiLSTM-GRU, trained by its paper's recipe on C. parvum's annotated sites",
-        limits: "sees 70 bases and learnt from about 1,200 windows, so it is of no use on a genome",
+        limits: "sees 70 bases and learnt from about 1,200 windows, so it fails on a genome",
         bytes: include_bytes!("../models/bilstm-gru-cparvum.safetensors"),
     },
 ];

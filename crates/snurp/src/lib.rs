@@ -20,7 +20,7 @@
 //! | `interpret` | the module `interpret`, with all that `plot` adds |
 //! | `plot` | the modules `plot` and `report` |
 //! | `foreign` | reading the checkpoints of SpliceAI, OpenSpliceAI and Deep Splicer |
-//! | `zoo` | the papers' trained models, for [`open_model`] |
+//! | `zoo` | the clades' and the papers' trained models, for [`open_model`] |
 //! | `bigwig` | writing bigWig tracks |
 //! | `cuda` | [`Device::Cuda`] |
 //! | `wgpu` | [`Device::Wgpu`] |

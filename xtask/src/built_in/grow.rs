@@ -65,7 +65,7 @@ mod tests {
             ..Default::default()
         };
         let mut large = grow(&small, Architecture::SnurpNet(wider), 1)?;
-        large.card.calibration = small.card.calibration.clone();
+        large.card.calibration = small.card.calibration;
         assert!(grow(&large, small.card.architecture.clone(), 1).is_err());
 
         let mut codes = vec![0; 30_000];

@@ -1,15 +1,13 @@
-//! Rebuilding a built-in model from its recipes in `xtask/recipes`, one for each stage.
-//!
-//! The default model's are the files of its own folder, in the order of their names, and each
-//! starts from the mean weights of those before it. A clade has one, in `clades`, which starts
-//! from the default model.
+//! Rebuilding a built-in model from its recipes in `xtask/recipes/NAME`: one for each stage, in the
+//! order of their names, each starting from the mean weights of those before it. For a clade, the
+//! default model counts as the first of those.
 
 mod grow;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rayon::prelude::*;
 use snurp::models::Architecture;
 use snurp::train::genomes::{self, SourceFiles};
@@ -30,25 +28,15 @@ pub fn file(name: &str) -> PathBuf {
 }
 
 fn recipes(name: &str) -> Result<Vec<PathBuf>> {
-    let folder = workspace().join("xtask/recipes");
-    if name == DEFAULT_MODEL {
-        let entries = folder
-            .join(name)
-            .read_dir()
-            .with_context(|| folder.display().to_string())?;
-        let mut recipes = entries
-            .map(|entry| Ok(entry?.path()))
-            .collect::<Result<Vec<_>>>()?;
-        recipes.sort();
-        return Ok(recipes);
-    }
-    let recipe = folder.join(format!("clades/{name}.toml"));
-    ensure!(
-        recipe.exists(),
-        "no model is called {name:?} in {}",
-        folder.display()
-    );
-    Ok(vec![recipe])
+    let folder = workspace().join("xtask/recipes").join(name);
+    let mut recipes = folder
+        .read_dir()
+        .with_context(|| format!("{name:?} has no recipes in {}", folder.display()))?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
+    recipes.retain(|path| path.extension().is_some_and(|ending| ending == "toml"));
+    recipes.sort();
+    Ok(recipes)
 }
 
 /// Trains the model and replaces its file. Finished stages are kept in the target folder, and an
@@ -56,24 +44,32 @@ fn recipes(name: &str) -> Result<Vec<PathBuf>> {
 pub fn train(name: &str, data: &Path, device: Device) -> Result<()> {
     let work = target_folder()?.join("models");
     std::fs::create_dir_all(&work)?;
-    let seed = (name != DEFAULT_MODEL)
+    let mut default = (name != DEFAULT_MODEL)
         .then(|| Model::open(DEFAULT_MODEL))
         .transpose()?;
-    let mut stages = seed
+    let mut stages = default
         .as_ref()
-        .map_or(String::new(), |seed| seed.checksum()[..8].into());
+        .map_or(String::new(), |model| model.checksum()[..8].into());
     let mut models = Vec::new();
     for path in recipes(name)? {
+        let recipe = read_recipe(&path, data, &work)?;
+        let run = recipe.run(Architecture::named("snurpnet")?)?;
+        if let Some(default) = default.take() {
+            models.push(grow::grow(&default, run.architecture.clone(), run.seed)?);
+        }
         stages += &snurp::seqio::checksum(&path)?[..8];
         let output = work.join(&stages);
         if !output.exists() {
-            let recipe = read_recipe(&path, data, &work)?;
-            let mut run = recipe.run(Architecture::named("snurpnet")?)?;
-            run.init = match (mean(&models)?, &seed) {
-                (None, Some(seed)) => Some(grow::grow(seed, run.architecture.clone(), run.seed)?),
-                (earlier, _) => earlier,
-            };
-            stage(&recipe, Run { device, ..run }, &output)?;
+            let init = mean(&models)?;
+            stage(
+                &recipe,
+                Run {
+                    init,
+                    device,
+                    ..run
+                },
+                &output,
+            )?;
         }
         models.push(Model::open(output)?);
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rand::{Rng, RngExt};
-use snurp_seqio::{AnnotatedGenome, Interval, Regions, SiteKind, Spans, Strand, Transcript, base};
+use snurp_seqio::{AnnotatedGenome, Interval, Regions, Spans, Strand, Transcript, base};
 
 use super::error::{Error, Result};
 use super::label::{Class, Label};
@@ -38,22 +38,6 @@ pub struct Tile {
     pub codes: Vec<u8>,
     /// The label of each base.
     pub labels: Vec<Label>,
-}
-
-impl Tile {
-    /// Draws about this `share` of the bases anew, but no N, and neither base of a site's
-    /// dinucleotide. The labels stay.
-    pub fn mutate(&mut self, rng: &mut impl Rng, share: f32) {
-        let is_site = |label: &Label| SiteKind::ALL.iter().any(|&kind| label.is_site(kind));
-        for _ in 0..(share * self.codes.len() as f32) as usize {
-            let at = rng.random_range(0..self.codes.len());
-            if self.codes[at] != base::N
-                && !self.labels[at.saturating_sub(1)..=at].iter().any(is_site)
-            {
-                self.codes[at] = rng.random_range(0..base::N);
-            }
-        }
-    }
 }
 
 /// An unbroken stretch of one strand that may be drawn.

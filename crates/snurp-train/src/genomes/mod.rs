@@ -98,7 +98,6 @@ impl Genomes<'_> {
                 .tiles
                 .sample(&mut random, self.run.recipe.crop + context, &mut tile)
         });
-        tile.mutate(&mut random, self.run.recipe.mutation);
         tile
     }
 }
@@ -191,8 +190,14 @@ impl Task for Genomes<'_> {
     }
 
     fn finish(&self, model: &mut Model, _: Option<&Figures>) -> Result<Figures> {
+        // A calibration needs many sites, so it reads more unless the clock limits the run.
+        let times = match self.run.recipe.length {
+            Length::Minutes(_) => 1,
+            _ => 5,
+        };
+        let samples = validation::samples(self.sources, self.planned_bases().saturating_mul(times));
         let mut candidates = Default::default();
-        let scans = validation::scan(model, &self.samples, self.run.device, Some(&mut candidates))?;
+        let scans = validation::scan(model, &samples, self.run.device, Some(&mut candidates))?;
         candidates.fit(&mut model.card);
         let (figures, evaluations) = scans.figures(model)?;
         model.card.provenance.validation = json!(evaluations);

@@ -21,9 +21,6 @@ pub struct Recipe {
     pub batch: usize,
     /// Bases in a crop, for a whole-sequence model; `spliceai` reads its context besides.
     pub crop: usize,
-    /// The share of a crop's bases that are drawn anew, but for the dinucleotides of true sites.
-    #[serde(default, skip_serializing_if = "is_zero")]
-    pub mutation: f32,
     /// The optimiser.
     pub optimiser: Method,
     /// The learning rate, before the schedule's factor.
@@ -48,10 +45,6 @@ pub struct Recipe {
     pub keep: Keep,
     /// When a window classifier stops early.
     pub patience: Option<Patience>,
-}
-
-fn is_zero(value: &f32) -> bool {
-    *value == 0.0
 }
 
 /// How long to train.
@@ -208,12 +201,6 @@ impl Recipe {
         {
             return Err(Error::Unsuited(format!(
                 "the {name} is {value}, but must be above zero"
-            )));
-        }
-        if !(0.0..=1.0).contains(&self.mutation) {
-            return Err(Error::Unsuited(format!(
-                "mutation is {}, but must be from 0 to 1",
-                self.mutation
             )));
         }
         if self.batch > LARGEST_BATCH {

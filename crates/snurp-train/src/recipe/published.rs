@@ -25,7 +25,6 @@ impl Recipe {
             length: Length::Epochs(epochs),
             batch: 32,
             crop: 0,
-            mutation: 0.0,
             optimiser: Method::Adam,
             rate: 1e-3,
             schedule: Schedule::Constant,
