@@ -17,25 +17,25 @@ pub struct File {
 pub const MODELS: &[File] = &[
     File {
         name: "plant",
-        summary: "whole genomes of plants",
+        summary: "plant genomes: eukaryote, tuned on Arabidopsis",
         limits: "scores only GT, GC and AG; Arabidopsis is the only plant that it learnt from",
         bytes: include_bytes!("../models/plant.safetensors"),
     },
     File {
         name: "vertebrate",
-        summary: "whole genomes of vertebrates",
+        summary: "vertebrate genomes: eukaryote, widened and tuned on human",
         limits: "scores only GT, GC and AG; slower than eukaryote, and less accurate than SpliceAI; weak on non-coding genes",
         bytes: include_bytes!("../models/vertebrate.safetensors"),
     },
     File {
         name: "invertebrate",
-        summary: "whole genomes of insects and nematodes",
+        summary: "invertebrate genomes: eukaryote, tuned on fly and worm",
         limits: "scores only GT, GC and AG; learnt from one fly and one worm, and from no intron of a fly's UTRs",
         bytes: include_bytes!("../models/invertebrate.safetensors"),
     },
     File {
         name: "fungus",
-        summary: "whole genomes of fungi",
+        summary: "fungal genomes: eukaryote, tuned on Z. tritici and S. pombe",
         limits: "scores only GT, GC and AG; learnt from two ascomycetes, one of them with predicted genes",
         bytes: include_bytes!("../models/fungus.safetensors"),
     },

@@ -126,8 +126,12 @@ fn opening(ledger: &Ledger) -> String {
         .collect();
     let machines = machines.iter().map(|machine| {
         escaped(&format!(
-            "{} threads of {} ({}), on the {} device",
-            machine.threads, machine.processor, machine.instructions, machine.device
+            "{} thread{} of {} ({}), on the {} device",
+            machine.threads,
+            if machine.threads == 1 { "" } else { "s" },
+            machine.processor,
+            machine.instructions,
+            machine.device
         ))
     });
     let timings = records(ledger).flat_map(|record| &record.findings.timings.0);
