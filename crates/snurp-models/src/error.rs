@@ -20,6 +20,14 @@ pub enum Error {
         /// The built-in names.
         known: String,
     },
+    /// The name is that of a built-in model, and of a different model's file.
+    #[error(
+        "{name} is both a built-in model and a model file in this folder; write ./{name} for the file, or rename it to get the built-in one"
+    )]
+    Ambiguous {
+        /// What was asked for.
+        name: String,
+    },
     /// The name is an architecture, which has no weights.
     #[error(
         "{name} is an architecture, not a trained model; train one with `snurp train --arch {name} {data} -o {name}.safetensors`"

@@ -47,7 +47,8 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 impl Model {
-    /// A built-in model by name, or else a model file, compressed or not.
+    /// A built-in model by name, or else a model file, compressed or not. A name that is both is
+    /// an error.
     pub fn open(name: impl AsRef<Path>) -> Result<Self> {
         Self::open_among(name, BUILT_IN)
     }
@@ -57,6 +58,11 @@ impl Model {
         let path = name.as_ref();
         let name = path.display().to_string();
         if let Some(built_in) = built_in.iter().find(|built_in| built_in.name == name) {
+            let is_another_model =
+                |bytes: Vec<u8>| Kind::of(&bytes).is_some() && bytes != built_in.bytes;
+            if path.is_file() && read(path).is_ok_and(is_another_model) {
+                return Err(Error::Ambiguous { name });
+            }
             return built_in.load();
         }
         match (read(path), Architecture::named(&name)) {

@@ -147,6 +147,20 @@ fn a_built_in_genome_model_states_its_data_accuracy_limits_and_licence() {
 }
 
 #[test]
+fn a_model_file_with_a_built_in_name_is_never_passed_over() {
+    let folder = Folder::new();
+    let scan = |model: &str| folder.out(&format!("scan genome.fa.gz --model {model}"));
+    let [plant, eukaryote] = ["plant", "eukaryote"].map(scan);
+    assert_ne!(plant, eukaryote);
+
+    folder.write("plant", "not a model\n");
+    assert_eq!(scan("plant"), plant);
+    folder.write("plant", snurp::built_in()[0].bytes);
+    folder.fails(1, "scan genome.fa.gz --model plant", &["both", "./plant"]);
+    assert_eq!(scan("./plant"), eukaryote);
+}
+
+#[test]
 fn exons_are_valid_gff3_in_every_mode() {
     let folder = Folder::new();
     folder.write(
