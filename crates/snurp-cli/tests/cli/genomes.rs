@@ -156,7 +156,7 @@ fn a_model_file_with_a_built_in_name_is_never_passed_over() {
     folder.write("plant", "not a model\n");
     assert_eq!(scan("plant"), plant);
     folder.write("plant", snurp::built_in()[0].bytes);
-    folder.fails(1, "scan genome.fa.gz --model plant", &["both", "./plant"]);
+    folder.refuses("scan genome.fa.gz --model plant", &["both", "./plant"]);
     assert_eq!(scan("./plant"), eukaryote);
 }
 
