@@ -115,10 +115,7 @@ impl Accuracy {
         for (folder, title, clade) in GENOMES {
             let test = Test::read(data, folder)?;
             let is_unseen = ["mouse", "rice"].contains(&folder);
-            for name in [DEFAULT_MODEL]
-                .into_iter()
-                .chain(clade.filter(|name| file(name).exists()))
-            {
+            for name in [DEFAULT_MODEL].into_iter().chain(clade) {
                 let model = match models.entry(name) {
                     Entry::Occupied(entry) => entry.into_mut(),
                     Entry::Vacant(entry) => {

@@ -70,17 +70,13 @@ impl Genomes<'_> {
 
     /// Roughly how many bases the whole run will read.
     fn planned_bases(&self) -> u64 {
-        let bases_a_minute = if self.run.device == Device::Cpu {
-            2e8
-        } else {
-            1e9
-        };
+        const BASES_A_MINUTE: f64 = 2e8;
         match self.run.recipe.length {
             Length::Steps(steps) => steps.saturating_mul(self.bases_per_step()),
             Length::Epochs(epochs) => {
                 epochs.saturating_mul(self.steps_per_epoch() * self.bases_per_step())
             }
-            Length::Minutes(minutes) => (minutes * bases_a_minute) as u64,
+            Length::Minutes(minutes) => (minutes * BASES_A_MINUTE) as u64,
         }
     }
 
